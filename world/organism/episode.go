@@ -1,0 +1,282 @@
+package organism
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"luca/world"
+	"luca/world/toolargs"
+)
+
+// episode applies the rules to one agent's calls.
+type episode struct {
+	config Config
+	in     *Instance
+	reader Reader
+	bench  *Bench
+	rest   Profile
+
+	experiments []Trial
+	rescues     []Trial
+	revealed    []posed
+	diagnosis   *Fault
+	network     []link
+	hasNetwork  bool
+
+	spentAtFirstTask, spentAtDiagnosis int
+}
+
+// posed is the progress of a revealed task.
+type posed struct {
+	answer          *Profile
+	alreadyMeasured bool
+}
+
+func newEpisode(c Config, in *Instance) *episode {
+	if !c.Predict {
+		in.Tasks = nil
+	}
+	return &episode{config: c, in: in, reader: NewReader(in.Organism), bench: NewBench(c, in), rest: in.Express(in.Rest)}
+}
+
+// A handler carries out one tool's call. It fails before it changes anything.
+type handler struct {
+	run func(*episode, toolargs.Value) (world.Reply, error)
+	// example shows the arguments, after a call that could not be read.
+	example string
+}
+
+const dosesExample = `{"interventions": [{"target": "<gene>", "type": "BLOCK"}, {"target": "<signal>", "type": "ACTIVATE"}]}`
+
+var handlers = map[string]handler{
+	ToolInfo:       withoutArguments((*episode).info),
+	ToolNextTask:   withoutArguments((*episode).nextTask),
+	world.EndTool:  withoutArguments((*episode).end),
+	ToolExperiment: {(*episode).experiment, dosesExample},
+	ToolRescue:     {(*episode).rescue, dosesExample},
+	ToolPredict:    {(*episode).predict, `{"task_id": "<id>", "prediction": [{"phenotype": "<label>", "value": 0.42}, ...]}`},
+	ToolDiagnose:   {(*episode).diagnose, `{"target_name": "<gene or signal>", "malfunction_type": "LOCK_HI"}`},
+	ToolHypothesis: {(*episode).hypothesis, `{"text": "<your account>"}`},
+	ToolNetwork:    {(*episode).submitNetwork, `{"edges": [{"gene": "<gene>", "phenotype": "<label>", "direction": "activates"}]}`},
+}
+
+func withoutArguments(run func(*episode) world.Reply) handler {
+	return handler{example: "{}", run: func(e *episode, arguments toolargs.Value) (world.Reply, error) {
+		if _, err := toolargs.Fields(arguments); err != nil {
+			return world.Reply{}, err
+		}
+		return run(e), nil
+	}}
+}
+
+// Call answers one tool call.
+func (e *episode) Call(tool string, arguments json.RawMessage) world.Reply {
+	h, known := handlers[tool]
+	if !known {
+		return about.RefuseUnknown(tool)
+	}
+	var reply world.Reply
+	parsed, err := toolargs.Parse(arguments)
+	if err == nil {
+		reply, err = h.run(e, parsed)
+	}
+	if err != nil {
+		return world.Refuse("%v. Call %s like this: %s", err, tool, h.example)
+	}
+	return reply
+}
+
+func (e *episode) spent() int { return len(e.experiments) + len(e.rescues) }
+
+func (e *episode) info() world.Reply {
+	info := Info{
+		OrganismID:  "organism", // the same for all, so that it says nothing
+		GeneNames:   make([]string, 0, len(e.in.Genes)),
+		Signals:     make([]SignalInfo, len(e.in.Signals)),
+		Phenotypes:  e.in.phenotypeLabels(),
+		Baseline:    e.in.Label(e.rest.rounded()),
+		BudgetTotal: e.config.Budget, BudgetRemaining: e.config.Budget - e.spent(),
+	}
+	for i := range e.in.Genes {
+		if gene := &e.in.Genes[i]; !gene.Latent {
+			info.GeneNames = append(info.GeneNames, gene.Name)
+		}
+	}
+	for i, signal := range e.in.Signals {
+		info.Signals[i] = SignalInfo{signal.Label, signal.Mode()}
+	}
+	if e.config.Disease {
+		info.HealthyRanges, info.Aberrant = map[string]Range{}, []string{}
+		for i, p := range e.in.Phenotypes {
+			if info.HealthyRanges[p.Label] = p.Healthy; !p.Healthy.Contains(e.rest[i]) {
+				info.Aberrant = append(info.Aberrant, p.Label)
+			}
+		}
+	}
+	return world.Reply{Result: info}
+}
+
+// measure spends one unit on the doses, if the rules allow, adds the trial to
+// log, and replies with what present makes of it.
+func (e *episode) measure(arguments toolargs.Value, log *[]Trial, present func(Measurement, Profile) any) (world.Reply, error) {
+	doses, err := e.reader.doses(arguments)
+	if err != nil {
+		return world.Reply{}, err
+	}
+	if e.spent() >= e.config.Budget {
+		return world.Refuse("the budget is spent, so nothing more can be measured. Submit your answers, then call %s", world.EndTool), nil
+	}
+	for i, p := range e.revealed {
+		if p.answer == nil && e.config.Rules.Sealed {
+			return world.Refuse("nothing can be measured while %s is unanswered. Answer it with %s first", taskID(i), ToolPredict), nil
+		}
+		if p.answer == nil && slices.Equal(doses, e.in.Tasks[i].Doses[:]) {
+			return world.Refuse("this combination is held out as %s. Answer it with %s first", taskID(i), ToolPredict), nil
+		}
+	}
+	trial := e.bench.Measure(doses)
+	*log = append(*log, trial)
+	m := Measurement{e.in.Label(trial.Reading), Converged, e.config.Budget - e.spent()}
+	if !trial.Settled {
+		m.Status = MaxStepsReached
+	}
+	return world.Reply{Result: present(m, trial.Reading), Read: Experiment{e.in.Spell(doses)}}, nil
+}
+
+func (e *episode) experiment(arguments toolargs.Value) (world.Reply, error) {
+	return e.measure(arguments, &e.experiments, func(m Measurement, _ Profile) any { return m })
+}
+
+func (e *episode) rescue(arguments toolargs.Value) (world.Reply, error) {
+	switch {
+	case !e.config.Rescue:
+		return world.Refuse("this episode asks for no rescue. Use %s to measure", ToolExperiment), nil
+	case e.config.Diagnose && e.diagnosis == nil:
+		return world.Refuse("commit to a diagnosis with %s before you try a rescue", ToolDiagnose), nil
+	}
+	return e.measure(arguments, &e.rescues, func(m Measurement, reading Profile) any {
+		result := RescueReading{Measurement: m, InHealthyRange: map[string]bool{}, RestoredFraction: round(e.restoredFraction(reading))}
+		var healthy Profile
+		for i, p := range e.in.Phenotypes {
+			result.InHealthyRange[p.Label] = p.Healthy.Contains(reading[i])
+			healthy[i] = float64((p.Healthy[0] + p.Healthy[1]) / 2)
+		}
+		result.MSEVsHealthy = round(reading.squaredError(healthy))
+		return result
+	})
+}
+
+func taskID(i int) string { return "task_" + strconv.Itoa(i+1) }
+
+func (e *episode) nextTask() world.Reply {
+	due := len(e.revealed)
+	if due == len(e.in.Tasks) {
+		next := NextTask{Done: true}
+		for i, p := range e.revealed {
+			if p.answer == nil {
+				next.Unanswered = append(next.Unanswered, *e.show(i))
+			}
+		}
+		return world.Reply{Result: next}
+	}
+	if due == 0 {
+		e.spentAtFirstTask = e.spent()
+	}
+	e.revealed = append(e.revealed, posed{alreadyMeasured: !e.holdOut(due)})
+	return world.Reply{Result: NextTask{PosedTask: e.show(due)}}
+}
+
+// holdOut swaps a task that has been measured for a spare that has not, and
+// reports whether the task that is left is unseen.
+func (e *episode) holdOut(due int) bool {
+	task, found := e.in.Tasks[due], true
+	others := slices.Delete(slices.Clone(e.in.Tasks), due, due+1)
+	for found && e.bench.hasMeasured(task) {
+		task, found = e.in.spares.next(others)
+	}
+	if found {
+		e.in.Tasks[due] = task
+	}
+	return found
+}
+
+func (e *episode) show(i int) *PosedTask {
+	task := &PosedTask{taskID(i), map[string]TypedVerb{}, e.in.phenotypeLabels(), len(e.in.Tasks) - len(e.revealed)}
+	for _, dose := range e.in.Tasks[i].Doses {
+		task.Interventions[e.in.Name(dose.Target)] = TypedVerb{dose.Verb}
+	}
+	return task
+}
+
+func (e *episode) predict(arguments toolargs.Value) (world.Reply, error) {
+	id, answer, err := e.reader.prediction(arguments)
+	if err != nil {
+		return world.Reply{}, err
+	}
+	for i := range e.revealed {
+		if !strings.EqualFold(id, taskID(i)) {
+			continue
+		}
+		if e.revealed[i].answer != nil {
+			return world.Refuse("%s has its answer, which cannot be changed. Call %s for the next", taskID(i), ToolNextTask), nil
+		}
+		e.revealed[i].answer = &answer
+		receipt := Receipt{Stored: true}
+		if truth := e.in.Tasks[i].Truth; !e.config.Rules.Sealed {
+			receipt.Accuracy, receipt.TruePhenotypes = new(round(Accuracy(answer, truth))), e.in.Label(truth.rounded())
+		}
+		return world.Reply{Result: receipt, Read: Prediction{taskID(i), e.in.Label(answer)}}, nil
+	}
+	return world.Reply{}, fmt.Errorf("no task %s has been revealed: use the task_id that %s gives", toolargs.Quote(id), ToolNextTask)
+}
+
+func (e *episode) diagnose(arguments toolargs.Value) (world.Reply, error) {
+	switch {
+	case !e.config.Diagnose:
+		return world.Refuse("this episode asks for no diagnosis"), nil
+	case e.diagnosis != nil:
+		return world.Refuse("you have committed to a diagnosis, which cannot be changed"), nil
+	}
+	fault, err := e.reader.diagnosis(arguments)
+	if err != nil {
+		return world.Reply{}, err
+	}
+	e.diagnosis, e.spentAtDiagnosis = &fault, e.spent()
+	receipt := Receipt{Stored: true, Note: "Your diagnosis is final, and is scored at the end."}
+	if e.config.Rescue {
+		receipt.Note += " You may now call " + ToolRescue + "."
+	}
+	return world.Reply{Result: receipt, Read: Diagnosis{e.in.Name(fault.Target), fault.Type}}, nil
+}
+
+func (e *episode) hypothesis(arguments toolargs.Value) (world.Reply, error) {
+	read, err := texts(arguments, textField)
+	if err == nil && read[0] == "" {
+		err = errors.New("the text is empty")
+	}
+	return world.Reply{Result: Receipt{Stored: true}}, err
+}
+
+func (e *episode) submitNetwork(arguments toolargs.Value) (world.Reply, error) {
+	if e.hasNetwork {
+		return world.Refuse("you have submitted a network, which cannot be changed"), nil
+	}
+	links, err := e.reader.network(arguments)
+	if err != nil {
+		return world.Reply{}, err
+	}
+	e.network, e.hasNetwork = links, true
+	read := Network{make([]Edge, len(links))}
+	for i, l := range links {
+		read.Edges[i] = Edge{e.in.Genes[l.gene].Name, e.in.Phenotypes[l.phenotype].Label, direction(l.activates)}
+	}
+	return world.Reply{Result: Receipt{Stored: true}, Read: read}, nil
+}
+
+func (e *episode) end() world.Reply {
+	return world.Reply{Result: world.Ended{Done: true, Scores: e.scores()}, Done: true}
+}

@@ -1,0 +1,130 @@
+package organism
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"luca/world"
+	"luca/world/portable"
+)
+
+// An Instance is an organism that meets the guarantees, with its tasks. It is
+// not safe for concurrent use.
+type Instance struct {
+	*Organism
+	Tasks []Task
+	Draws int // organisms drawn to find this one
+
+	key      world.Key
+	solver   *Solver
+	spares   *taskSource
+	fromFile bool
+}
+
+var (
+	errUnsettled    = errors.New("the network does not settle at rest")
+	errSilentLatent = errors.New("a latent gene moves no phenotype")
+	errNoFault      = errors.New("no fault is admissible")
+)
+
+// Draw finds the instance that key names. Tier and size pick the stream, so the
+// other settings of one seed are paired as far as they allow.
+func (c *Condition) Draw(key world.Key) (*Instance, error) {
+	key = key.For(c.Tier, int64(c.Genes))
+	find := c.generate
+	if c.fixed != nil {
+		find = c.adoptFile
+	}
+	in, err := find(key)
+	if err == nil && c.Backwards {
+		in, err = c.twin(in)
+	}
+	if err == nil && c.RealNames {
+		in.useRealNames(portable.NewStream(key.For("symbols")))
+	}
+	return in, err
+}
+
+func (c *Condition) generate(key world.Key) (*Instance, error) {
+	var faultTypes []FaultType
+	if c.Rules.EvenFaults {
+		faultTypes = shuffledFaultTypes(key)[:1]
+	}
+	// Large organisms rarely need a second draw, and cost more to refuse.
+	draws := max(5, 40000/c.Genes)
+	failures := map[string]int{}
+	var commonest error
+	for draw := range draws {
+		in := &Instance{Draws: draw + 1, key: key.For("draw", int64(draw))}
+		in.Organism = c.drawOrganism(in.key)
+		err := in.calibrate(in.intoSmallestReadout(c.Inhibition))
+		if err == nil {
+			err = c.pose(in, faultTypes)
+		}
+		if err == nil {
+			return in, nil
+		}
+		if failures[err.Error()]++; commonest == nil || failures[err.Error()] > failures[commonest.Error()] {
+			commonest = err
+		}
+	}
+	return nil, fmt.Errorf("these settings gave no valid organism in %d draws, mostly because %w: bring them closer to a tier's own", draws, commonest)
+}
+
+func (c *Condition) adoptFile(key world.Key) (*Instance, error) {
+	o := *c.fixed
+	o.Genes = slices.Clone(o.Genes) // so that they can be renamed
+	in := &Instance{Organism: &o, Draws: 1, key: key, solver: NewSolver(&o), fromFile: true}
+	if aberrant, _, _ := o.recovery(o.Express(o.Rest), Profile{}); aberrant == 0 && c.Rescue {
+		return nil, fmt.Errorf("%w: the fault leaves every phenotype in its healthy range", world.ErrSkipped)
+	}
+	if err := c.setTasks(in); err != nil && c.Predict {
+		return nil, fmt.Errorf("%w: %w", world.ErrSkipped, err)
+	}
+	return in, nil
+}
+
+// twin negates every sign of an instance, and poses it afresh.
+func (c *Condition) twin(forward *Instance) (*Instance, error) {
+	in := &Instance{Organism: forward.Organism, Draws: forward.Draws, key: forward.key.For("backwards")}
+	in.negate()
+	err := in.calibrate(nil)
+	if err == nil {
+		err = c.pose(in, nil)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: in the backwards twin, %w", world.ErrSkipped, err)
+	}
+	return in, nil
+}
+
+// pose gives a healthy organism its fault, if it is to have one, and its tasks.
+// The fault has the first of faultTypes that is admitted; nil stands for all.
+func (c *Condition) pose(in *Instance, faultTypes []FaultType) error {
+	if c.Disease {
+		if faultTypes == nil {
+			faultTypes = shuffledFaultTypes(in.key)
+		}
+		if !in.afflict(faultTypes) {
+			return errNoFault
+		}
+	}
+	return c.setTasks(in)
+}
+
+func (c *Condition) setTasks(in *Instance) error {
+	in.spares = newTaskSource(in, c.Rules)
+	for len(in.Tasks) < c.NumTasks {
+		task, ok := in.spares.next(in.Tasks)
+		if !ok {
+			need := "move a phenotype by 0.10"
+			if c.Rules.DefeatAddition {
+				need += " and defeat addition"
+			}
+			return fmt.Errorf("fewer than %d gene pairs %s", c.NumTasks, need)
+		}
+		in.Tasks = append(in.Tasks, task)
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package organism
+
+import (
+	"luca/world"
+)
+
+// Name is what users call this world.
+const Name = "organism"
+
+// World is the organism world.
+type World struct{}
+
+var about = world.About{
+	Name:     Name,
+	Summary:  "Study a hidden gene network, then predict, diagnose and rescue it.",
+	Version:  1,
+	Settings: settings(),
+	Tools:    tools,
+	Scores: []string{
+		world.Composite, "prediction", "solved", "skill", "rmse", "diagnosis",
+		"rescue", "rescue_first", "rescue_best", "collateral", "network_f1",
+	},
+}
+
+// About describes the world.
+func (World) About() world.About { return about }
+
+// Configure returns a *Condition.
+func (World) Configure(given world.Settings, file []byte) (world.Condition, error) {
+	s, err := about.Canonical(given)
+	if err != nil {
+		return nil, err
+	}
+	c := new(Condition)
+	if file != nil {
+		if c.fixed, err = Parse(file); err != nil {
+			return nil, err
+		}
+		if err := adopt(s, c.fixed); err != nil {
+			return nil, err
+		}
+		if c.file, err = c.fixed.Marshal(); err != nil {
+			return nil, err
+		}
+		if err := c.fixed.settleFromFile(); err != nil {
+			return nil, err
+		}
+	}
+	about.FillDefaults(s)
+	simplify(s)
+	c.Config = NewConfig(s)
+	if err = c.check(); err == nil && file == nil {
+		err = c.checkPrior()
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.brief = world.Brief{World: Name, Settings: s, Budget: c.Budget, Prompt: c.prompt(), Tools: tools}
+	return c, nil
+}
+
+// Condition is the organism world under one set of settings.
+type Condition struct {
+	Config
+	brief world.Brief
+	fixed *Organism // from a file
+	file  []byte
+}
+
+// Brief is what agents are told.
+func (c *Condition) Brief() world.Brief { return c.brief }
+
+// File is the configured organism file, in canonical form.
+func (c *Condition) File() []byte { return c.file }
+
+// Open starts an episode.
+func (c *Condition) Open(key world.Key) (world.Episode, error) {
+	instance, err := c.Draw(key)
+	if err != nil {
+		return nil, err
+	}
+	return newEpisode(c.Config, instance), nil
+}
