@@ -1,0 +1,12 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, misspell, nilnesserr, revive, rowserrcheck, unconvert, unparam, usetesting]
+  settings:
+    errcheck:
+      exclude-functions:
+        - (*database/sql.Tx).Rollback
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,54 @@
+package catalog
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"luca/internal/study"
+	"luca/world"
+)
+
+// Catalog is the study.Catalog of everything that this program can play.
+type Catalog struct{}
+
+// World finds a world by name.
+func (Catalog) World(name string) (world.World, error) { return World(name) }
+
+// Builtins returns a world's own agents.
+func Builtins(w world.World) (players []study.Player) {
+	e, _ := find(w.About().Name)
+	for _, b := range e.agents {
+		players = append(players, study.Player{Agent: b.play, Name: b.name, Settings: map[string]string{"builtin": strconv.Itoa(b.version)}})
+	}
+	return players
+}
+
+// Players finds an agent for each spec, or all the built-in ones for none.
+func (c Catalog) Players(w world.World, specs []study.AgentSpec) ([]study.Player, error) {
+	if len(specs) == 0 {
+		return Builtins(w), nil
+	}
+	players := make([]study.Player, len(specs))
+	for i, spec := range specs {
+		var err error
+		if players[i], err = c.player(w, spec); err != nil {
+			return nil, err
+		}
+		if spec.Version != "" {
+			players[i].Settings["version"] = spec.Version
+		}
+	}
+	return players, nil
+}
+
+func (Catalog) player(w world.World, spec study.AgentSpec) (study.Player, error) {
+	var names []string
+	for _, player := range Builtins(w) {
+		if strings.EqualFold(strings.TrimSpace(spec.Name), player.Name) {
+			return player, nil
+		}
+		names = append(names, player.Name)
+	}
+	return study.Player{}, fmt.Errorf("unknown agent %.80q for the %s world: choose from %s", spec.Name, w.About().Name, strings.Join(names, ", "))
+}

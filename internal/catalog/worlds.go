@@ -1,0 +1,59 @@
+// Package catalog knows every world and agent by name.
+package catalog
+
+import (
+	"fmt"
+	"strings"
+
+	"luca/agent"
+	"luca/agent/baseline"
+	"luca/world"
+	"luca/world/organism"
+)
+
+// A builtin is an agent that ships with a world. Its version rises with any
+// change to its play, so that old episodes are not taken for new ones.
+type builtin struct {
+	name    string
+	version int
+	play    agent.Func
+}
+
+type entry struct {
+	world  world.World
+	agents []builtin
+}
+
+// registry has an entry for each world. The first is the default.
+var registry = []entry{
+	{organism.World{}, []builtin{
+		{"random", 1, baseline.Random},
+		{"heuristic", 1, baseline.Heuristic},
+		{"causal-sweep", 1, baseline.CausalSweep},
+	}},
+}
+
+// Worlds lists the worlds, the default first.
+func Worlds() (worlds []world.World) {
+	for _, e := range registry {
+		worlds = append(worlds, e.world)
+	}
+	return worlds
+}
+
+// World finds a world by name. An empty name is the default world's.
+func World(name string) (world.World, error) {
+	e, err := find(name)
+	return e.world, err
+}
+
+func find(name string) (entry, error) {
+	var names []string
+	for _, e := range registry {
+		if name == "" || strings.EqualFold(strings.TrimSpace(name), e.world.About().Name) {
+			return e, nil
+		}
+		names = append(names, e.world.About().Name)
+	}
+	return entry{}, fmt.Errorf("unknown world %.40q: choose from %s", name, strings.Join(names, ", "))
+}

@@ -1,0 +1,69 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"luca/record"
+)
+
+// Transcript prints an episode for a terminal, with all of an agent's text made harmless.
+func Transcript(out io.Writer, r *record.Record) error {
+	var text strings.Builder
+	section := func(title, body string) {
+		if body != "" {
+			fmt.Fprintf(&text, "\n%s\n    %s\n", title, strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n    "))
+		}
+	}
+	instance := fmt.Sprintf("seed %d", r.Seed)
+	if r.File != "" {
+		instance = "file " + r.File
+	}
+	fmt.Fprintf(&text, "Episode %s: %s world, version %d, %s split, %s, repeat %d\n", r.ID, r.World, r.WorldVersion, r.Split, instance, r.Repeat)
+	section("Agent", r.Agent+"\n"+pairs(r.AgentSettings, "%s=%s"))
+	section("Settings", pairs(r.Settings, "%s=%s"))
+	section("Prompt", r.Prompt)
+
+	shown := 0
+	showCalls := func(upTo int) {
+		for ; shown < min(upTo, len(r.Calls)); shown++ {
+			call, arrow := r.Calls[shown], "→"
+			if call.Refused {
+				arrow = "refused:"
+			}
+			fmt.Fprintf(&text, "\n%d. %s %s\n    %s %s\n", shown+1, strings.ReplaceAll(call.Tool, "\n", `\n`), call.Arguments, arrow, call.Result)
+		}
+	}
+	for i, turn := range r.Turns {
+		section(fmt.Sprintf("Turn %d, reasoning", i+1), turn.Reasoning)
+		section(fmt.Sprintf("Turn %d", i+1), turn.Text)
+		showCalls(shown + turn.Calls)
+	}
+	showCalls(len(r.Calls))
+
+	section("Output", r.Output)
+	section("Ending", fmt.Sprintf("%s: %s\n%s", r.Status, r.Ending, r.Detail))
+	section("Truth", string(r.Truth))
+	section("Scores", pairs(r.Scores, "%s=%.3f"))
+	if r.Audit != nil {
+		var audit strings.Builder
+		for _, score := range slices.Sorted(maps.Keys(r.Audit.Gaps)) {
+			gap := r.Audit.Gaps[score]
+			fmt.Fprintf(&audit, "%s: design gap %+.3f, inference gap %+.3f\n", score, gap.Design(), gap.Inference())
+		}
+		section("Audit", audit.String()+r.Audit.Diagnosis)
+	}
+	_, err := io.WriteString(out, Printable(text.String()))
+	return err
+}
+
+func pairs[V any](values map[string]V, format string) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		parts = append(parts, fmt.Sprintf(format, name, values[name]))
+	}
+	return strings.Join(parts, "  ")
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"fmt"
+
+	"luca/record"
+)
+
+// Queue stores a record soon, in place of one of the same id that is in error;
+// any other of that id stands. It returns the failure of an earlier write, as
+// do Flush and Close. The record must not change afterwards.
+func (db *DB) Queue(r *record.Record) error { return db.enqueue(encode(r).put) }
+
+// QueueRepeat is Queue for a record that is the next repeat of its instance,
+// whatever repeat it names.
+func (db *DB) QueueRepeat(r *record.Record) error { return db.enqueue(encode(r).putRepeat) }
+
+// PutRepeat is QueueRepeat, and returns once the record is on disk or has failed.
+func (db *DB) PutRepeat(r *record.Record) error { return db.perform(encode(r).putRepeat) }
+
+// QueueAudit stores an episode's audit soon, in place of any earlier one.
+func (db *DB) QueueAudit(id string, audit *record.Audit) error {
+	summary, steps := encodeAudit(audit)
+	return db.enqueue(func(b *batch) error {
+		var seq int64
+		if !b.scan("SELECT seq FROM episodes WHERE id = ?", []any{id}, &seq) {
+			return fmt.Errorf("there is no episode %s to audit", id)
+		}
+		b.exec("INSERT OR REPLACE INTO audits VALUES (?, ?, ?)", seq, summary, steps)
+		return nil
+	})
+}
+
+func encodeAudit(audit *record.Audit) (summary string, steps []byte) {
+	brief := *audit
+	brief.Steps = nil
+	return string(record.Encode(brief)), pack(record.Encode(audit.Steps))
+}
+
+// encoded is a record ready to insert. Callers encode, to spare the writer.
+type encoded struct {
+	id, group, prompt, ending, detail string
+	scores, measures, traits, meta    string
+	instance                          record.Instance
+	repeat                            int
+	status                            record.Status
+	transcript, file                  []byte
+}
+
+func encode(r *record.Record) *encoded {
+	text := func(value any) string { return string(record.Encode(value)) }
+	return &encoded{
+		id: r.ID, group: text(r.Group), prompt: r.Prompt, ending: r.Ending, detail: r.Detail,
+		scores: text(r.Scores), measures: text(r.Measures), traits: text(r.Traits), meta: text(r.Meta),
+		instance: r.Instance, repeat: r.Repeat, status: r.Status,
+		transcript: pack(record.Encode(r.Transcript)), file: r.FileContent,
+	}
+}
+
+func (e *encoded) groupID(b *batch) int64 {
+	id, known := b.groups[e.group]
+	if !known {
+		key := record.Digest([]byte(e.group))
+		if !b.scan("SELECT id FROM groups WHERE key = ?", []any{key}, &id) {
+			id = b.exec("INSERT INTO groups (key, definition, prompt) VALUES (?, ?, ?)", key, e.group, e.prompt)
+		}
+		b.groups[e.group] = id
+	}
+	return id
+}
+
+func (e *encoded) putRepeat(b *batch) error {
+	b.scan("SELECT coalesce(max(repeat) + 1, 0) FROM episodes WHERE group_id = ? AND seed = ? AND file = ?",
+		[]any{e.groupID(b), e.instance.Seed, e.instance.File}, &e.repeat)
+	return e.put(b)
+}
+
+func (e *encoded) put(b *batch) error {
+	var stored record.Status
+	if b.scan("SELECT status FROM episodes WHERE id = ?", []any{e.id}, &stored) {
+		if stored != record.Failed {
+			return nil
+		}
+		b.exec("DELETE FROM episodes WHERE id = ?", e.id)
+	}
+	if e.file != nil && !b.scan("SELECT 1 FROM files WHERE digest = ?", []any{e.instance.File}, new(int)) {
+		b.exec("INSERT INTO files VALUES (?, ?)", e.instance.File, pack(e.file))
+	}
+	seq := b.exec("INSERT INTO episodes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		e.id, e.groupID(b), e.instance.Seed, e.instance.File, e.repeat, string(e.status), e.ending, e.detail, e.scores, e.measures, e.traits, e.meta)
+	b.exec("INSERT INTO transcripts VALUES (?, ?)", seq, e.transcript)
+	return nil
+}

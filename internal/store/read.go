@@ -1,0 +1,179 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"luca/record"
+)
+
+// Filter picks records. The zero Filter picks all.
+type Filter struct {
+	Group func(*record.Group) bool // nil for any
+	Seeds record.Seeds             // nil for any
+}
+
+// ErrNotFound says that no episode has a given id.
+var ErrNotFound = errors.New("no such episode")
+
+type storedGroup struct {
+	id     int64
+	group  *record.Group
+	prompt string
+}
+
+func (db *DB) groups(where string, args ...any) (groups []storedGroup, err error) {
+	err = db.each("SELECT id, definition, prompt FROM groups "+where+" ORDER BY definition", args, func(rows *sql.Rows) error {
+		var g storedGroup
+		var definition []byte
+		if err := rows.Scan(&g.id, &definition, &g.prompt); err != nil {
+			return err
+		}
+		err := json.Unmarshal(definition, &g.group)
+		groups = append(groups, g)
+		return err
+	})
+	return groups, err
+}
+
+// errEnough stops a query whose reader has had enough.
+var errEnough = errors.New("enough")
+
+// each visits a query's rows until visit fails.
+func (db *DB) each(query string, args []any, visit func(*sql.Rows) error) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot read the database %s: %w", db.path, err)
+		}
+	}()
+	statement, err := db.prepared(query)
+	if err != nil {
+		return err
+	}
+	rows, err := statement.Query(args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Status returns the status of the episode with exactly this id, or "" if there is none.
+func (db *DB) Status(id string) (status record.Status, err error) {
+	err = db.each("SELECT status FROM episodes WHERE id = ?", []any{id}, func(rows *sql.Rows) error { return rows.Scan(&status) })
+	return status, err
+}
+
+const (
+	summaryColumns = "e.id, e.seed, e.file, e.repeat, e.status, e.ending, e.detail, e.scores, e.measures, e.traits, e.meta, a.summary"
+	selectSummary  = "SELECT " + summaryColumns + " FROM episodes e LEFT JOIN audits a USING (seq) "
+	selectRecord   = "SELECT " + summaryColumns + ", a.steps, t.content, f.content FROM episodes e LEFT JOIN audits a USING (seq) " +
+		"LEFT JOIN transcripts t USING (seq) LEFT JOIN files f ON f.digest = e.file "
+)
+
+func scanSummary(rows *sql.Rows, g storedGroup, more ...any) (*record.Summary, error) {
+	s := &record.Summary{Group: g.group}
+	var scores, measures, traits, meta, audit sql.RawBytes
+	columns := []any{&s.ID, &s.Seed, &s.File, &s.Repeat, &s.Status, &s.Ending, &s.Detail, &scores, &measures, &traits, &meta, &audit}
+	if err := rows.Scan(append(columns, more...)...); err != nil {
+		return nil, err
+	}
+	if audit == nil {
+		audit = sql.RawBytes("null")
+	}
+	return s, errors.Join(json.Unmarshal(scores, &s.Scores), json.Unmarshal(measures, &s.Measures),
+		json.Unmarshal(traits, &s.Traits), json.Unmarshal(meta, &s.Meta), json.Unmarshal(audit, &s.Audit))
+}
+
+func scanRecord(rows *sql.Rows, g storedGroup) (*record.Record, error) {
+	var steps, transcript, file sql.RawBytes
+	summary, err := scanSummary(rows, g, &steps, &transcript, &file)
+	if err != nil {
+		return nil, err
+	}
+	r := &record.Record{Summary: *summary, Prompt: g.prompt}
+	err = unpackJSON(transcript, &r.Transcript)
+	if err == nil && r.Audit != nil {
+		err = unpackJSON(steps, &r.Audit.Steps)
+	}
+	if err == nil && file != nil {
+		r.FileContent, err = unpack(file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("episode %s is damaged: %w", r.ID, err)
+	}
+	return r, nil
+}
+
+// Summaries yields summaries by group, then instance, then repeat. Those of
+// one group share one *record.Group.
+func (db *DB) Summaries(filter Filter) iter.Seq2[*record.Summary, error] {
+	return inOrder(db, filter, selectSummary, func(rows *sql.Rows, g storedGroup) (*record.Summary, error) { return scanSummary(rows, g) })
+}
+
+// Records yields whole records, in the order of Summaries.
+func (db *DB) Records(filter Filter) iter.Seq2[*record.Record, error] {
+	return inOrder(db, filter, selectRecord, scanRecord)
+}
+
+func inOrder[T any](db *DB, filter Filter, selection string, scan func(*sql.Rows, storedGroup) (*T, error)) iter.Seq2[*T, error] {
+	query := selection + "WHERE e.group_id = ? AND e.seed BETWEEN ? AND ? ORDER BY e.seed, e.file, e.repeat"
+	if filter.Seeds == nil {
+		filter.Seeds = record.Seeds{{First: 0, Last: record.MaxSeed}}
+	}
+	return func(yield func(*T, error) bool) {
+		groups, err := db.groups("")
+		for _, g := range groups {
+			if err != nil || filter.Group != nil && !filter.Group(g.group) {
+				continue
+			}
+			for i := 0; i < len(filter.Seeds) && err == nil; i++ {
+				err = db.each(query, []any{g.id, filter.Seeds[i].First, filter.Seeds[i].Last}, func(rows *sql.Rows) error {
+					item, err := scan(rows, g)
+					if err == nil && !yield(item, nil) {
+						return errEnough
+					}
+					return err
+				})
+			}
+		}
+		if err != nil && !errors.Is(err, errEnough) {
+			yield(nil, err)
+		}
+	}
+}
+
+// Get returns the one record whose id starts with prefix.
+func (db *DB) Get(prefix string) (r *record.Record, err error) {
+	var ids []string
+	err = db.each("SELECT id FROM episodes WHERE id >= ?1 AND id < ?1 || '~' LIMIT 3", []any{prefix}, func(rows *sql.Rows) error {
+		ids = append(ids, "")
+		return rows.Scan(&ids[len(ids)-1])
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(ids) == 0:
+		return nil, fmt.Errorf("%w as %.40q in %s: `luca export --format csv` lists the ids", ErrNotFound, prefix, db.path)
+	case len(ids) > 1:
+		return nil, fmt.Errorf("several ids start with %q, such as %s: give more of it", prefix, strings.Join(ids, " and "))
+	}
+	groups, err := db.groups("WHERE id = (SELECT group_id FROM episodes WHERE id = ?)", ids[0])
+	if err != nil || len(groups) == 0 {
+		return nil, errors.Join(err, fmt.Errorf("episode %s has no group", ids[0]))
+	}
+	err = db.each(selectRecord+"WHERE e.id = ?", []any{ids[0]}, func(rows *sql.Rows) (err error) {
+		r, err = scanRecord(rows, groups[0])
+		return err
+	})
+	return r, err
+}

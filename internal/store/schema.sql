@@ -1,0 +1,41 @@
+-- Everything about an episode but its instance and repeat.
+CREATE TABLE groups (
+  id         INTEGER PRIMARY KEY,
+  key        TEXT NOT NULL UNIQUE,
+  definition TEXT NOT NULL, -- JSON
+  prompt     TEXT NOT NULL
+) STRICT;
+
+-- Summaries sit apart from transcripts, so that a report never reads one.
+CREATE TABLE episodes (
+  seq      INTEGER PRIMARY KEY AUTOINCREMENT, -- rises with each write
+  id       TEXT NOT NULL UNIQUE,
+  group_id INTEGER NOT NULL REFERENCES groups,
+  seed     INTEGER NOT NULL,
+  file     TEXT NOT NULL,
+  repeat   INTEGER NOT NULL,
+  status   TEXT NOT NULL,
+  ending   TEXT NOT NULL,
+  detail   TEXT NOT NULL,
+  scores   TEXT NOT NULL, -- JSON, as are the next three
+  measures TEXT NOT NULL,
+  traits   TEXT NOT NULL,
+  meta     TEXT NOT NULL
+) STRICT;
+CREATE INDEX episodes_in_order ON episodes (group_id, seed, file, repeat);
+
+CREATE TABLE transcripts (
+  seq     INTEGER PRIMARY KEY REFERENCES episodes ON DELETE CASCADE,
+  content BLOB NOT NULL -- JSON, compressed with zstd
+) STRICT;
+
+CREATE TABLE audits (
+  seq     INTEGER PRIMARY KEY REFERENCES episodes ON DELETE CASCADE,
+  summary TEXT NOT NULL, -- JSON
+  steps   BLOB NOT NULL  -- JSON, compressed with zstd
+) STRICT;
+
+CREATE TABLE files (
+  digest  TEXT PRIMARY KEY,
+  content BLOB NOT NULL -- compressed with zstd
+) STRICT;

@@ -1,0 +1,65 @@
+package record
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+)
+
+// A Group is everything about an episode but its instance and repeat. Records
+// are pooled in one mean only within a group. It must not be modified once shared.
+type Group struct {
+	World        string            `json:"world"`
+	WorldVersion int               `json:"world_version"`
+	Settings     map[string]string `json:"settings"`
+	Budget       int               `json:"budget"` // which follows from the settings
+	FromFile     bool              `json:"from_file,omitempty"`
+	Split        string            `json:"split"`
+	Secret       string            `json:"secret_fingerprint,omitempty"`
+	PromptHash   string            `json:"prompt_hash"`
+
+	Agent string `json:"agent"`
+	// AgentSettings holds everything else about the agent that affects play.
+	AgentSettings map[string]string `json:"agent_settings,omitempty"`
+}
+
+// Digest is a short hash, long enough never to collide.
+func Digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:12])
+}
+
+// Key identifies the group.
+func (g *Group) Key() string { return Digest(Encode(g)) }
+
+// ID is the identity of a planned episode in the group with the given key.
+func ID(groupKey string, instance Instance, repeat int) string {
+	return Digest(fmt.Appendf(nil, "%s/%d/%s/%d", groupKey, instance.Seed, instance.File, repeat))
+}
+
+// Difference names the first part in which two records disagree, or is empty
+// if they agree. Meta, audits, token use and a program's output are left out.
+func Difference(a, b *Record) string {
+	differ := func(x, y any) bool { return !bytes.Equal(Encode(x), Encode(y)) }
+	if differ(a.Group, b.Group) || a.ID != b.ID || a.Instance != b.Instance {
+		return "identity"
+	}
+	for i := range max(len(a.Calls), len(b.Calls)) {
+		if i >= len(a.Calls) || i >= len(b.Calls) || differ(a.Calls[i], b.Calls[i]) {
+			return fmt.Sprintf("call %d", i+1)
+		}
+	}
+	for _, part := range []struct {
+		name string
+		a, b any
+	}{
+		{"status", a.Status, b.Status}, {"ending", a.Ending, b.Ending}, {"scores", a.Scores, b.Scores},
+		{"truth", a.Truth, b.Truth}, {"measures", a.Measures, b.Measures}, {"traits", a.Traits, b.Traits},
+	} {
+		if differ(part.a, part.b) {
+			return part.name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,104 @@
+// Package record defines what is kept of an episode. Every score, table, page
+// and audit comes from records alone.
+package record
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Status says whether an episode counts.
+type Status string
+
+// The statuses.
+const (
+	Scored  Status = "scored"
+	Failed  Status = "error"   // not the agent's fault: never averaged, and played again on resume
+	Skipped Status = "skipped" // the instance cannot meet the world's guarantees
+)
+
+// The endings that any episode can have. An agent's Stop names others.
+const (
+	EndingFinished  = "finished"   // by the agent's own call
+	EndingStopped   = "stopped"    // the agent returned without ending it
+	EndingCallLimit = "call_limit" // the transcript reached its limit
+	EndingError     = "error"
+	EndingSkipped   = "skipped"
+)
+
+// Summary is a record without its transcript.
+type Summary struct {
+	ID string `json:"id"`
+	*Group
+	Instance
+	Repeat int `json:"repeat"`
+
+	Status   Status             `json:"status"`
+	Ending   string             `json:"ending"`
+	Detail   string             `json:"detail,omitempty"` // of the ending, in words
+	Scores   map[string]float64 `json:"scores,omitempty"`
+	Measures map[string]float64 `json:"measures,omitempty"`
+	Traits   map[string]string  `json:"traits,omitempty"`
+	Meta     Meta               `json:"meta"`
+	// Audit is stored apart and joined on reading. A summary leaves out its steps.
+	Audit *Audit `json:"audit,omitempty"`
+}
+
+// Instance says which hidden system was played: a seed's, or a file's.
+type Instance struct {
+	Seed int64  `json:"seed"`
+	File string `json:"file,omitempty"` // the digest of its canonical content
+}
+
+// Meta holds what may differ between two plays of one episode.
+type Meta struct {
+	Program string    `json:"program"`
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+	Usage   *Usage    `json:"usage,omitempty"` // nil if there was no model, or it is unknown
+}
+
+// Usage is what a model consumed.
+type Usage struct {
+	Input      int64    `json:"input_tokens"` // cached ones included
+	CacheRead  int64    `json:"cache_read_tokens,omitempty"`
+	CacheWrite int64    `json:"cache_write_tokens,omitempty"`
+	Output     int64    `json:"output_tokens"` // reasoning included
+	Reasoning  int64    `json:"reasoning_tokens,omitempty"`
+	Cost       *float64 `json:"cost,omitempty"` // in US dollars; nil if unknown
+}
+
+// Record is the whole of an episode.
+type Record struct {
+	Summary
+	Transcript
+	// Prompt and FileContent are stored once for all the records that share them.
+	Prompt      string `json:"-"`
+	FileContent []byte `json:"-"`
+}
+
+// Transcript is the bulky part of a record.
+type Transcript struct {
+	Truth  json.RawMessage `json:"truth,omitempty"`
+	Calls  []Call          `json:"calls"`
+	Turns  []Turn          `json:"turns,omitempty"`
+	Output string          `json:"output,omitempty"` // what an outside program printed
+}
+
+// Call is one tool call.
+type Call struct {
+	Tool string `json:"tool"`
+	// Arguments are as sent. What was not JSON is kept as a JSON string.
+	Arguments json.RawMessage `json:"arguments"`
+	Read      json.RawMessage `json:"read,omitempty"` // how the world understood them
+	Result    json.RawMessage `json:"result"`
+	Refused   bool            `json:"refused,omitempty"`
+}
+
+// Turn is one reply of a model.
+type Turn struct {
+	Text      string `json:"text,omitempty"`
+	Reasoning string `json:"reasoning,omitempty"`
+	Calls     int    `json:"calls"` // how many of the record's calls, in order, this turn made
+	Usage     *Usage `json:"usage,omitempty"`
+}
