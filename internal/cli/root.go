@@ -50,6 +50,7 @@ predictions, its diagnosis of a fault and its rescue, each on its own.`,
 	root.AddCommand(newShow())
 	root.AddCommand(newExport())
 	root.AddCommand(newVerify())
+	root.AddCommand(newOrganism())
 	return root
 }
 

@@ -56,7 +56,7 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 	if s.World, err = catalog.World(plan.World); err != nil {
 		return nil, err
 	}
-	stages, err := plan.stages(s.World, secret)
+	stages, err := plan.Stages(s.World, secret)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,8 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 	return s, nil
 }
 
-func (p Plan) stages(w world.World, secret episode.Secret) (stages []*episode.Stage, err error) {
+// Stages configures each of the plan's conditions.
+func (p Plan) Stages(w world.World, secret episode.Secret) (stages []*episode.Stage, err error) {
 	var conditions []world.Settings
 	for _, grid := range orZero(p.Grids) {
 		more, err := grid.combinations(w.About(), len(p.Files) == 0)

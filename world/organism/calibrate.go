@@ -9,9 +9,9 @@ import (
 const (
 	// latentEffect is how far blocking a latent gene must move a phenotype.
 	latentEffect = 0.05
-	// Above exactLimit genes, latent genes are screened approximately and
+	// Above ExactLimit genes, latent genes are screened approximately and
 	// alternative faults are not counted: each takes a solve for every gene.
-	exactLimit = 2000
+	ExactLimit = 2000
 	// screeningSteps is how many edges far the approximate screen looks.
 	screeningSteps = 6
 )
@@ -43,7 +43,7 @@ func (in *Instance) calibrate(adopt func(gene int)) error {
 				in.centre()
 			}
 		}
-		again = len(passed) < len(unread) && len(in.Genes) <= exactLimit
+		again = len(passed) < len(unread) && len(in.Genes) <= ExactLimit
 		unread = passed
 	}
 	return nil
@@ -73,7 +73,7 @@ func (o *Organism) unreadLatentGenes() (unread []int) {
 
 func (in *Instance) latentMatters(gene int) bool {
 	rest, block := Profile{0.5, 0.5, 0.5}, Dose{Target(gene), Block}
-	if len(in.Genes) > exactLimit {
+	if len(in.Genes) > ExactLimit {
 		return in.solver.approach(screeningSteps, block).Distance(rest) > latentEffect+margin
 	}
 	blocked, settled := in.solver.Phenotypes(block)

@@ -140,10 +140,7 @@ func (e *episode) measure(arguments toolargs.Value, log *[]Trial, present func(M
 	}
 	trial := e.bench.Measure(doses)
 	*log = append(*log, trial)
-	m := Measurement{e.in.Label(trial.Reading), Converged, e.config.Budget - e.spent()}
-	if !trial.Settled {
-		m.Status = MaxStepsReached
-	}
+	m := Measurement{e.in.Label(trial.Reading), Status(trial.Settled), e.config.Budget - e.spent()}
 	return world.Reply{Result: present(m, trial.Reading), Read: Experiment{e.in.Spell(doses)}}, nil
 }
 

@@ -67,7 +67,7 @@ func (in *Instance) admits(fault Fault, state []float64) bool {
 // rest. They are not counted above 2,000 genes, nor for a file, which has lost
 // the healthy organism.
 func (in *Instance) Alternatives() (count int, counted bool) {
-	if in.Fault == nil || in.fromFile || len(in.Genes) > exactLimit {
+	if in.Fault == nil || in.FromFile || len(in.Genes) > ExactLimit {
 		return 0, false
 	}
 	fault, sick := in.Fault, in.Express(in.Rest)

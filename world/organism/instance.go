@@ -13,13 +13,13 @@ import (
 // not safe for concurrent use.
 type Instance struct {
 	*Organism
-	Tasks []Task
-	Draws int // organisms drawn to find this one
+	Tasks    []Task
+	Draws    int // organisms drawn to find this one
+	FromFile bool
 
-	key      world.Key
-	solver   *Solver
-	spares   *taskSource
-	fromFile bool
+	key    world.Key
+	solver *Solver
+	spares *taskSource
 }
 
 var (
@@ -44,6 +44,18 @@ func (c *Condition) Draw(key world.Key) (*Instance, error) {
 		in.useRealNames(portable.NewStream(key.For("symbols")))
 	}
 	return in, err
+}
+
+// Organism is Draw for those who want no tasks, and so takes any file.
+func (c *Condition) Organism(key world.Key) (*Organism, error) {
+	if c.fixed != nil && !c.RealNames {
+		return c.fixed, nil
+	}
+	in, err := c.Draw(key)
+	if err != nil {
+		return nil, err
+	}
+	return in.Organism, nil
 }
 
 func (c *Condition) generate(key world.Key) (*Instance, error) {
@@ -75,7 +87,7 @@ func (c *Condition) generate(key world.Key) (*Instance, error) {
 func (c *Condition) adoptFile(key world.Key) (*Instance, error) {
 	o := *c.fixed
 	o.Genes = slices.Clone(o.Genes) // so that they can be renamed
-	in := &Instance{Organism: &o, Draws: 1, key: key, solver: NewSolver(&o), fromFile: true}
+	in := &Instance{Organism: &o, Draws: 1, key: key, solver: NewSolver(&o), FromFile: true}
 	if aberrant, _, _ := o.recovery(o.Express(o.Rest), Profile{}); aberrant == 0 && c.Rescue {
 		return nil, fmt.Errorf("%w: the fault leaves every phenotype in its healthy range", world.ErrSkipped)
 	}

@@ -72,6 +72,14 @@ const (
 	MaxStepsReached = "max_steps_reached"
 )
 
+// Status is that of a measurement that did, or did not, settle.
+func Status(settled bool) string {
+	if settled {
+		return Converged
+	}
+	return MaxStepsReached
+}
+
 // Measurement is the result of ToolExperiment.
 type Measurement struct {
 	Phenotypes      Readings `json:"phenotypes"`

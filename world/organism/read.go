@@ -34,10 +34,15 @@ type Reader struct {
 }
 
 // NewReader indexes an organism's names.
-func NewReader(o *Organism) Reader {
+func NewReader(o *Organism) Reader { return newReader(o, false) }
+
+// NewOmniscientReader also knows the latent genes, and so is not for agents.
+func NewOmniscientReader(o *Organism) Reader { return newReader(o, true) }
+
+func newReader(o *Organism, latent bool) Reader {
 	r := Reader{o, make(map[string]Target, len(o.Genes)+len(o.Signals))}
 	for target := range Target(len(o.Genes) + len(o.Signals)) {
-		if o.Signal(target) != nil || !o.Genes[target].Latent {
+		if latent || o.Signal(target) != nil || !o.Genes[target].Latent {
 			r.targets[fold(o.Name(target))] = target
 		}
 	}
@@ -49,7 +54,7 @@ func fold(name string) string { return strings.ToUpper(strings.TrimSpace(name)) 
 func (r Reader) target(name string) (Target, error) {
 	target, ok := r.targets[fold(name)]
 	if !ok {
-		return 0, fmt.Errorf("%s is not a gene or signal that %s lists", toolargs.Quote(name), ToolInfo)
+		return 0, fmt.Errorf("%s is not one of the organism's listed genes or signals", toolargs.Quote(name))
 	}
 	return target, nil
 }
