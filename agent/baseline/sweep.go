@@ -13,7 +13,7 @@ import (
 
 const (
 	// noticeable is the shift by which a gene counts as moving a phenotype.
-	noticeable = 0.05
+	noticeable = 0.02
 	// dampenShare is the part of a BLOCK's effect that DAMPEN is taken to have.
 	dampenShare = 0.6
 )
@@ -60,6 +60,8 @@ func (s survey) byInfluence() []string {
 	return slices.Concat(ranks[:]...)
 }
 
+// likeliestLock is the first whose opposite verb left the aberrant phenotypes
+// least far outside their healthy ranges.
 func (s survey) likeliestLock() organism.Diagnosis {
 	var locks []organism.Diagnosis
 	for _, gene := range s.Info.GeneNames {
@@ -68,7 +70,8 @@ func (s survey) likeliestLock() organism.Diagnosis {
 	return best(locks, func(lock organism.Diagnosis) (closeness float64) {
 		treated := s.reading(lock.Target, lock.Type.Opposite())
 		for _, p := range s.Aberrant {
-			closeness -= math.Abs(treated[p] - 0.5)
+			healthy := s.Info.HealthyRanges[s.Info.Phenotypes[p]]
+			closeness -= max(0, healthy[0]-treated[p], treated[p]-healthy[1])
 		}
 		return closeness
 	})
@@ -87,4 +90,4 @@ func (s survey) logitEffect(dose lab.Dose, p int) float64 {
 }
 
 // logit keeps clipped readings finite.
-func logit(p float64) float64 { return portable.Logit(portable.Clamp(p, 0.01, 0.99)) }
+func logit(p float64) float64 { return portable.Logit(portable.Clamp(p, 0.001, 0.999)) }
