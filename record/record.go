@@ -56,16 +56,8 @@ type Meta struct {
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
 	Usage   *Usage    `json:"usage,omitempty"` // nil if there was no model, or it is unknown
-}
-
-// Usage is what a model consumed.
-type Usage struct {
-	Input      int64    `json:"input_tokens"` // cached ones included
-	CacheRead  int64    `json:"cache_read_tokens,omitempty"`
-	CacheWrite int64    `json:"cache_write_tokens,omitempty"`
-	Output     int64    `json:"output_tokens"` // reasoning included
-	Reasoning  int64    `json:"reasoning_tokens,omitempty"`
-	Cost       *float64 `json:"cost,omitempty"` // in US dollars; nil if unknown
+	// Incidents counts, by kind, the replies of a model that were repaired, retried or nudged.
+	Incidents map[string]int `json:"incidents,omitempty"`
 }
 
 // Record is the whole of an episode.
@@ -93,12 +85,4 @@ type Call struct {
 	Read      json.RawMessage `json:"read,omitempty"` // how the world understood them
 	Result    json.RawMessage `json:"result"`
 	Refused   bool            `json:"refused,omitempty"`
-}
-
-// Turn is one reply of a model.
-type Turn struct {
-	Text      string `json:"text,omitempty"`
-	Reasoning string `json:"reasoning,omitempty"`
-	Calls     int    `json:"calls"` // how many of the record's calls, in order, this turn made
-	Usage     *Usage `json:"usage,omitempty"`
 }

@@ -40,6 +40,7 @@ missing and repeats nothing.`,
 	path := addDBFlag(cmd)
 	agents := flags.StringArray("agent", nil, "who plays; can repeat (default: the world's built-in agents)")
 	agentVersion := flags.String("agent-version", "", "a mark that keeps these agents' episodes apart from earlier ones")
+	timeLimit := flags.Duration("time-limit", 0, "how long an outside program may take over one episode, such as 10m")
 	seeds := addSeedsFlag(cmd, "seeds, such as 0-19,42 (default 0-19)")
 	flags.IntVar(&plan.Repeats, "repeats", 1, "episodes for each seed")
 	flags.StringArrayVar(&plan.Files, "file", nil, "an organism `file` to play in place of seeds; can repeat")
@@ -54,7 +55,7 @@ missing and repeats nothing.`,
 		}
 		plan.Seeds, plan.Splits, plan.Grids = *seeds, *splits, []study.Grid{settings.grid()}
 		for _, name := range agentNames(*agents) {
-			plan.Agents = append(plan.Agents, study.AgentSpec{Name: name, Version: *agentVersion})
+			plan.Agents = append(plan.Agents, study.AgentSpec{Name: name, Version: *agentVersion, TimeLimit: *timeLimit})
 		}
 		key, err := secret()
 		if err != nil {

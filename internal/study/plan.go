@@ -4,11 +4,14 @@ package study
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"luca/agent"
+	"luca/record"
 	"luca/world"
 )
 
@@ -31,6 +34,8 @@ type Grid map[string][]string
 type AgentSpec struct {
 	Name    string
 	Version string // the user's own mark of a change that we cannot see
+	// TimeLimit bounds each episode of an outside program. Zero is the agent's default.
+	TimeLimit time.Duration
 }
 
 // A Player is an agent ready to play.
@@ -39,6 +44,20 @@ type Player struct {
 	Name  string
 	// Settings holds everything else that affects play, and is part of each episode's identity.
 	Settings map[string]string
+	Lane     Lane
+}
+
+// A Lane is a set of players that share a bound on episodes at once. The zero
+// Lane is for agents that compute, and is as wide as the run has workers.
+type Lane struct {
+	Name  string
+	Width int // zero for the run's workers
+}
+
+// A Reporter is an Agent with more for the record than its calls. A study
+// calls PlayAndReport in place of Play.
+type Reporter interface {
+	PlayAndReport(ctx context.Context, episode agent.Episode) (record.Notes, error)
 }
 
 // A Catalog finds worlds and agents by name.

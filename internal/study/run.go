@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"luca/agent"
 	"luca/internal/store"
 	"luca/record"
 )
@@ -57,7 +58,16 @@ func (j job) play(ctx context.Context, db *store.DB) (*record.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, _ := live.Play(ctx, j.player.Agent)
+	var notes record.Notes
+	player := j.player.Agent
+	if reporter, ok := player.(Reporter); ok {
+		player = agent.Func(func(ctx context.Context, episode agent.Episode) (err error) {
+			notes, err = reporter.PlayAndReport(ctx, episode)
+			return err
+		})
+	}
+	r, _ := live.Play(ctx, player)
+	r.Annotate(notes)
 	return &r.Summary, db.Queue(r)
 }
 
