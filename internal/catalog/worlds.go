@@ -8,6 +8,7 @@ import (
 	"luca/agent"
 	"luca/agent/baseline"
 	"luca/world"
+	"luca/world/circuit"
 	"luca/world/organism"
 )
 
@@ -31,6 +32,7 @@ var registry = []entry{
 		{"heuristic", 1, baseline.Heuristic},
 		{"causal-sweep", 1, baseline.CausalSweep},
 	}},
+	{circuit.World{}, nil},
 }
 
 // Worlds lists the worlds, the default first.

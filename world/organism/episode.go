@@ -43,51 +43,23 @@ func newEpisode(c Config, in *Instance) *episode {
 	return &episode{config: c, in: in, reader: NewReader(in.Organism), bench: NewBench(c, in), rest: in.Express(in.Rest)}
 }
 
-// A handler carries out one tool's call. It fails before it changes anything.
-type handler struct {
-	run func(*episode, toolargs.Value) (world.Reply, error)
-	// example shows the arguments, after a call that could not be read.
-	example string
-}
-
 const dosesExample = `{"interventions": [{"target": "<gene>", "type": "BLOCK"}, {"target": "<signal>", "type": "ACTIVATE"}]}`
 
-var handlers = map[string]handler{
-	ToolInfo:       withoutArguments((*episode).info),
-	ToolNextTask:   withoutArguments((*episode).nextTask),
-	world.EndTool:  withoutArguments((*episode).end),
-	ToolExperiment: {(*episode).experiment, dosesExample},
-	ToolRescue:     {(*episode).rescue, dosesExample},
-	ToolPredict:    {(*episode).predict, `{"task_id": "<id>", "prediction": [{"phenotype": "<label>", "value": 0.42}, ...]}`},
-	ToolDiagnose:   {(*episode).diagnose, `{"target_name": "<gene or signal>", "malfunction_type": "LOCK_HI"}`},
-	ToolHypothesis: {(*episode).hypothesis, `{"text": "<your account>"}`},
-	ToolNetwork:    {(*episode).submitNetwork, `{"edges": [{"gene": "<gene>", "phenotype": "<label>", "direction": "activates"}]}`},
-}
-
-func withoutArguments(run func(*episode) world.Reply) handler {
-	return handler{example: "{}", run: func(e *episode, arguments toolargs.Value) (world.Reply, error) {
-		if _, err := toolargs.Fields(arguments); err != nil {
-			return world.Reply{}, err
-		}
-		return run(e), nil
-	}}
+var handlers = toolargs.Handlers[*episode]{
+	ToolInfo:       toolargs.WithoutArguments((*episode).info),
+	ToolNextTask:   toolargs.WithoutArguments((*episode).nextTask),
+	world.EndTool:  toolargs.WithoutArguments((*episode).end),
+	ToolExperiment: {Run: (*episode).experiment, Example: dosesExample},
+	ToolRescue:     {Run: (*episode).rescue, Example: dosesExample},
+	ToolPredict:    {Run: (*episode).predict, Example: `{"task_id": "<id>", "prediction": [{"phenotype": "<label>", "value": 0.42}, ...]}`},
+	ToolDiagnose:   {Run: (*episode).diagnose, Example: `{"target_name": "<gene or signal>", "malfunction_type": "LOCK_HI"}`},
+	ToolHypothesis: {Run: (*episode).hypothesis, Example: `{"text": "<your account>"}`},
+	ToolNetwork:    {Run: (*episode).submitNetwork, Example: `{"edges": [{"gene": "<gene>", "phenotype": "<label>", "direction": "activates"}]}`},
 }
 
 // Call answers one tool call.
 func (e *episode) Call(tool string, arguments json.RawMessage) world.Reply {
-	h, known := handlers[tool]
-	if !known {
-		return about.RefuseUnknown(tool)
-	}
-	var reply world.Reply
-	parsed, err := toolargs.Parse(arguments)
-	if err == nil {
-		reply, err = h.run(e, parsed)
-	}
-	if err != nil {
-		return world.Refuse("%v. Call %s like this: %s", err, tool, h.example)
-	}
-	return reply
+	return handlers.Call(about, e, tool, arguments)
 }
 
 func (e *episode) spent() int { return len(e.experiments) + len(e.rescues) }

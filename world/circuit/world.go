@@ -1,0 +1,58 @@
+package circuit
+
+import (
+	"errors"
+	"strconv"
+
+	"luca/world"
+	"luca/world/portable"
+)
+
+// Name is what users call this world.
+const Name = "circuit"
+
+// World is the circuit world.
+type World struct{}
+
+var about = world.About{
+	Name:    Name,
+	Summary: "Clamp one node of a small causal circuit at a time, then predict pairs of clamps.",
+	Version: 1,
+	Settings: []world.Setting{
+		{Name: "budget", Help: "number of measurements (default: 8)", Max: NumActions * MaxReplicates, Whole: true},
+	},
+	Tools:  tools,
+	Scores: []string{world.Composite, ScoreReward, ScoreRMSE},
+}
+
+// About describes the world.
+func (World) About() world.About { return about }
+
+// Configure fixes the budget.
+func (World) Configure(given world.Settings, file []byte) (world.Condition, error) {
+	if file != nil {
+		return nil, errors.New("the circuit world reads no file: choose its circuits by seed")
+	}
+	settings, err := about.Canonical(given)
+	if err != nil {
+		return nil, err
+	}
+	budget := DefaultBudget
+	if text, ok := settings["budget"]; ok {
+		budget, _ = strconv.Atoi(text) // which Canonical has checked
+	}
+	if budget == DefaultBudget {
+		delete(settings, "budget") // so that equal conditions have equal settings
+	}
+	return condition{world.Brief{World: Name, Settings: settings, Budget: budget, Prompt: prompt(budget), Tools: tools}}, nil
+}
+
+type condition struct{ brief world.Brief }
+
+func (c condition) Brief() world.Brief { return c.brief }
+
+func (condition) File() []byte { return nil }
+
+func (c condition) Open(key world.Key) (world.Episode, error) {
+	return &episode{budget: c.brief.Budget, circuit: Draw(portable.NewStream(key.For("coefficients"))), key: key}, nil
+}
