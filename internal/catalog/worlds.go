@@ -7,6 +7,7 @@ import (
 
 	"luca/agent"
 	"luca/agent/baseline"
+	"luca/agent/circuitpolicy"
 	"luca/world"
 	"luca/world/circuit"
 	"luca/world/organism"
@@ -32,7 +33,12 @@ var registry = []entry{
 		{"heuristic", 1, baseline.Heuristic},
 		{"causal-sweep", 1, baseline.CausalSweep},
 	}},
-	{circuit.World{}, nil},
+	{circuit.World{}, []builtin{
+		{"no-experiments", 1, circuitpolicy.NoExperiments},
+		{"random", 1, circuitpolicy.Random},
+		{"classical", 1, circuitpolicy.Classical},
+		{"bayes", circuitpolicy.BayesVersion, circuitpolicy.Bayes},
+	}},
 }
 
 // Worlds lists the worlds, the default first.
