@@ -51,6 +51,7 @@ predictions, its diagnosis of a fault and its rescue, each on its own.`,
 	root.AddCommand(newExport())
 	root.AddCommand(newVerify())
 	root.AddCommand(newOrganism())
+	root.AddCommand(newServe())
 	return root
 }
 

@@ -54,8 +54,7 @@ func (l *Live) Call(tool string, arguments json.RawMessage) agent.Reply {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.referee == nil {
-		refusal := world.Refusal{Message: "the episode has ended, and takes no more calls"}
-		return agent.Reply{Result: refusal, JSON: record.Encode(refusal), Done: true}
+		return AfterEnd()
 	}
 
 	reply := l.referee.Call(call.Tool, call.Arguments)

@@ -1,0 +1,177 @@
+package table
+
+import (
+	"container/list"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+
+	"luca/agent"
+	"luca/internal/episode"
+	"luca/record"
+	"luca/world"
+)
+
+// The endings that a table gives.
+const (
+	EndingIdle      = "idle"      // no call came within the idle limit
+	EndingAbandoned = "abandoned" // its client disconnected, or began another episode
+)
+
+// callOverhead is what a call holds beyond its text, in the record and the world.
+const callOverhead = 512
+
+// A Seat is one episode at a table. It is safe for concurrent use.
+type Seat struct {
+	ID    string // the record's
+	Key   string // unguessable: whoever holds it may play
+	Agent string
+
+	table   *Table
+	brief   *world.Brief
+	reward  string
+	retired *list.Element // under the table's lock
+
+	mu      sync.Mutex
+	live    *episode.Live // nil once the episode is stored
+	release func()
+	calls   int
+	grown   int64 // bytes held beyond the footprint
+	used    time.Time
+	timer   *time.Timer
+	result  *Result
+	gone    error // why the episode takes no calls, if its agent may not know
+}
+
+// Result is what an ended episode tells its agent.
+type Result struct {
+	Done   bool         `json:"done"`
+	Ending string       `json:"ending"`
+	Scores world.Scores `json:"scores"`
+	Reward float64      `json:"reward"`
+}
+
+// Brief is what the agent is told.
+func (s *Seat) Brief() world.Brief { return *s.brief }
+
+// Calls are those made so far. Once the episode has ended they are in its record alone.
+func (s *Seat) Calls() []record.Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.live == nil {
+		return nil
+	}
+	return s.live.Calls()
+}
+
+// Result is nil until the episode is scored and stored.
+func (s *Seat) Result() *Result {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.result
+}
+
+// Call plays one call. A reply that is Done comes once the episode is stored.
+// An error is an Error, and never the agent's mistake.
+func (s *Seat) Call(tool string, arguments json.RawMessage) (agent.Reply, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.table
+	switch {
+	case t.closed.Load():
+		return agent.Reply{}, errClosed
+	case s.gone != nil:
+		return agent.Reply{}, s.gone
+	case s.live == nil:
+		return episode.AfterEnd(), nil
+	case t.memory.Load() > t.config.Memory && tool != world.EndTool:
+		s.used = time.Now()
+		return agent.Reply{}, t.errMemory()
+	}
+	reply := s.live.Call(tool, arguments)
+	s.calls, s.used = s.calls+1, time.Now()
+	grown := int64(s.live.Size() + s.calls*callOverhead)
+	t.memory.Add(grown - s.grown)
+	if s.grown = grown; reply.Done {
+		return reply, s.finish(nil, true)
+	}
+	return reply, nil
+}
+
+// End ends the episode, if it has not ended, and stores it even if it was
+// never called. The reason is as for episode.Live.End; after one that leaves
+// the episode unscored, End fails with Gone.
+func (s *Seat) End(reason error) (Result, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.result == nil && s.table.closed.Load() {
+		return Result{}, errClosed
+	}
+	if err := s.finish(reason, true); err != nil {
+		return Result{}, err
+	}
+	if s.result == nil {
+		return Result{}, s.gone
+	}
+	return *s.result, nil
+}
+
+// Leave is End for one who will not ask again. An episode that was never
+// called is dropped, since nobody played it.
+func (s *Seat) Leave(reason error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.table.closed.Load() {
+		reason = errShutdown // which is why its client left
+	}
+	if err := s.finish(reason, s.calls > 0); err != nil {
+		return err
+	}
+	s.table.mu.Lock()
+	defer s.table.mu.Unlock()
+	s.table.remove(s)
+	return nil
+}
+
+func (s *Seat) expire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	idle := s.table.Idle()
+	if s.live == nil {
+		return
+	} else if left := idle - time.Since(s.used); left > 0 {
+		s.timer.Reset(left)
+		return
+	}
+	detail := fmt.Sprintf("no call came for %v", idle)
+	if s.finish(agent.Stop{Ending: EndingIdle, Detail: detail}, s.calls > 0) != nil {
+		s.timer.Reset(idle)
+	}
+	s.gone = Gone.Errorf("the episode was ended because %s: --idle sets that limit", detail)
+}
+
+// finish ends the episode and frees what it held. If it cannot be stored it is
+// kept, and each later attempt to end it tries again.
+func (s *Seat) finish(reason error, keep bool) error {
+	if s.live == nil {
+		return nil
+	}
+	s.gone = Gone.Errorf("the episode was ended without a score")
+	if keep {
+		r := s.live.End(reason)
+		if err := s.table.store(r); err != nil {
+			s.gone = err
+			return err
+		}
+		if r.Status == record.Scored {
+			s.gone, s.result = nil, &Result{true, r.Ending, r.Scores, r.Scores[s.reward]}
+		}
+	}
+	s.live = nil
+	s.timer.Stop()
+	s.release()
+	s.table.memory.Add(-s.grown)
+	s.table.retire(s)
+	return nil
+}

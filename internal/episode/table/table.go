@@ -1,0 +1,227 @@
+// Package table holds the episodes that a server has in play. It opens them
+// within its limits, ends those that stand idle, and stores each one once.
+package table
+
+import (
+	"cmp"
+	"container/list"
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"luca/internal/episode"
+	"luca/record"
+	"luca/world"
+)
+
+const (
+	// Episodes with a footprint over large take turns to be generated, so that
+	// their scratch memory stays bounded and small ones never wait behind them.
+	large = 256 << 10
+	// maxEnded bounds the ended episodes whose scores can still be asked for.
+	maxEnded = 1 << 16
+)
+
+// Config is what a table needs.
+type Config struct {
+	Limits
+	// World finds a world by name, and the default one for an empty name.
+	World  func(name string) (world.World, error)
+	Secret episode.Secret
+	// Store returns once a record is safe. If it is nil, nothing is stored.
+	Store func(*record.Record) error
+}
+
+// A Table is safe for concurrent use.
+type Table struct {
+	config     Config
+	stages     stages
+	generating chan struct{}
+	memory     atomic.Int64
+	closed     atomic.Bool
+
+	mu          sync.Mutex
+	byKey, byID map[string]*Seat
+	playing     int
+	ended       list.List // of *Seat, oldest first
+}
+
+// New makes an empty table.
+func New(config Config) *Table {
+	return &Table{config: config, generating: make(chan struct{}, runtime.GOMAXPROCS(0)), byKey: map[string]*Seat{}, byID: map[string]*Seat{}}
+}
+
+// Brief is what the requested episode's agent would be told. It opens nothing.
+func (t *Table) Brief(r Request) (world.Brief, error) {
+	s, err := t.stage(&r)
+	if err != nil {
+		return world.Brief{}, Invalid.Errorf("%v", err)
+	}
+	return *s.brief, nil
+}
+
+// Open starts an episode. It fails with an Error, or with ctx's.
+func (t *Table) Open(ctx context.Context, r Request) (*Seat, error) {
+	agent, agentSettings, err := r.Identity()
+	if err != nil {
+		return nil, err
+	}
+	if r.Seed == nil {
+		r.Seed = new(randomSeed())
+	} else if *r.Seed < 0 || *r.Seed > record.MaxSeed {
+		return nil, Invalid.Errorf("%v", errSeed)
+	}
+	st, err := t.stage(&r)
+	if err != nil {
+		return nil, Invalid.Errorf("%v", err)
+	}
+	s := &Seat{
+		ID: record.Digest([]byte(rand.Text())), Key: rand.Text(), Agent: agent,
+		table: t, brief: st.brief, reward: cmp.Or(r.Reward, world.Composite),
+	}
+	if s.release, err = t.admit(st.footprint); err != nil {
+		return nil, err
+	}
+	if s.live, err = t.start(ctx, st, s, st.Group(agent, agentSettings), *r.Seed); err == nil {
+		err = t.seat(s)
+	}
+	if err != nil {
+		s.release()
+		return nil, err
+	}
+	return s, nil
+}
+
+func randomSeed() int64 {
+	var bytes [8]byte
+	rand.Read(bytes[:])
+	return int64(binary.LittleEndian.Uint64(bytes[:]) & record.MaxSeed)
+}
+
+// admit takes one episode's share of the limits.
+func (t *Table) admit(footprint int64) (release func(), err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.playing >= t.config.Episodes {
+		return nil, Full.Errorf("the server's limit of %d episodes in play is reached: end some, or raise --max-episodes", t.config.Episodes)
+	}
+	free, err := t.Hold(footprint)
+	if err != nil {
+		return nil, err
+	}
+	t.playing++
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.playing--
+		free()
+	}, nil
+}
+
+func (t *Table) start(ctx context.Context, st *stage, s *Seat, group *record.Group, seed int64) (*episode.Live, error) {
+	if st.footprint > large {
+		select {
+		case t.generating <- struct{}{}:
+			defer func() { <-t.generating }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	if t.closed.Load() {
+		return nil, errClosed
+	}
+	live, err := st.Start(s.ID, group, seed, 0)
+	if err != nil {
+		return nil, Invalid.Errorf("%v", err)
+	}
+	select {
+	case <-live.Done():
+		skipped := live.End(nil)
+		return nil, cmp.Or(t.store(skipped), Skipped.Errorf("%s; try another seed", skipped.Detail))
+	default:
+		return live, st.checkReward(s.reward, seed)
+	}
+}
+
+func (t *Table) seat(s *Seat) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed.Load() {
+		return errClosed
+	}
+	t.byKey[s.Key], t.byID[s.ID] = s, s
+	s.used, s.timer = time.Now(), time.AfterFunc(t.Idle(), s.expire)
+	return nil
+}
+
+func (t *Table) store(r *record.Record) error {
+	if t.config.Store == nil {
+		return nil
+	}
+	if err := t.config.Store(r); err != nil {
+		return Unavailable.Errorf("the episode has ended but cannot be stored: the server's log says why")
+	}
+	return nil
+}
+
+// Find returns the episode that a key opens. One that has ended is found until
+// many more have.
+func (t *Table) Find(key string) (*Seat, error) { return t.find(t.byKey, key) }
+
+// FindID is Find by a record's id, which is no secret: it is for the operator alone.
+func (t *Table) FindID(id string) (*Seat, error) { return t.find(t.byID, id) }
+
+func (t *Table) find(index map[string]*Seat, name string) (*Seat, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s := index[name]; s != nil {
+		return s, nil
+	}
+	return nil, Unknown.Errorf("there is no such episode: it ended long ago, or the server has restarted")
+}
+
+// retire keeps an ended episode for those who will ask for its scores.
+func (t *Table) retire(s *Seat) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.retired = t.ended.PushBack(s)
+	if t.ended.Len() > maxEnded {
+		t.remove(t.ended.Front().Value.(*Seat))
+	}
+}
+
+func (t *Table) remove(s *Seat) {
+	delete(t.byKey, s.Key)
+	delete(t.byID, s.ID)
+	if s.retired != nil {
+		t.ended.Remove(s.retired)
+	}
+}
+
+// Close ends every episode in play. One that has been called is stored in
+// error, since it was not its agent that cut it short.
+func (t *Table) Close() error {
+	t.mu.Lock()
+	t.closed.Store(true)
+	seats := slices.Collect(maps.Values(t.byID))
+	t.mu.Unlock()
+	var group errgroup.Group
+	group.SetLimit(256) // so that many records share a write to disk
+	for _, s := range seats {
+		group.Go(func() error { return s.Leave(errShutdown) })
+	}
+	return group.Wait()
+}
+
+var errShutdown = errors.New("the server shut down during the episode")

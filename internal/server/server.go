@@ -1,0 +1,121 @@
+// Package server is what `luca serve` listens with: the operator's API, each
+// episode's own routes, OpenEnv for each world, and the web pages.
+package server
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"luca/internal/episode/routes"
+	"luca/internal/episode/table"
+	"luca/internal/store"
+	"luca/world"
+)
+
+// Config is what a server needs.
+type Config struct {
+	Table  *table.Table
+	Worlds []world.World
+	DB     *store.DB // nil if nothing is stored
+	Token  string    // the operator's
+	// PublicURL, if set, begins each episode's URL in place of the address that was asked.
+	PublicURL *url.URL
+	// Hosts are the names to answer to, beside localhost and the public URL's.
+	Hosts []string
+	// Pages, if set, gets each request with the token that no other route claims.
+	Pages http.Handler
+}
+
+type server struct{ Config }
+
+// Serve answers requests until ctx ends, and then closes the table.
+func Serve(ctx context.Context, listener net.Listener, config Config) error {
+	var hosts []string
+	for _, host := range config.Hosts {
+		hosts = append(hosts, strings.ToLower((&url.URL{Host: host}).Hostname()))
+	}
+	if config.PublicURL != nil {
+		hosts = append(hosts, strings.ToLower(config.PublicURL.Hostname()))
+	}
+	// Requests end after the table has, so that no episode is scored as abandoned.
+	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
+	defer endRequests()
+	web := routes.NewServer((&server{config}).handler(), hosts...)
+	web.BaseContext = func(net.Listener) context.Context { return requests }
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+
+	var err error
+	select {
+	case <-ctx.Done():
+	case err = <-failed:
+	}
+	err = cmp.Or(err, config.Table.Close())
+	endRequests()
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	_ = web.Shutdown(grace) // Close sees to whoever outstays it
+	return cmp.Or(err, web.Close())
+}
+
+func (s *server) handler() http.Handler {
+	operator := http.NewServeMux()
+	for _, route := range s.api() {
+		operator.HandleFunc(route.pattern, route.handle)
+	}
+	operator.HandleFunc("/v1/", unknownRoute)
+	operator.Handle("/", cmp.Or[http.Handler](s.Pages, http.HandlerFunc(unknownRoute)))
+	authorised := s.requireToken(operator)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasPrefix(r.URL.Path, routes.Prefix):
+			s.serveEpisode(w, r)
+		default:
+			authorised.ServeHTTP(w, r)
+		}
+	})
+}
+
+func unknownRoute(w http.ResponseWriter, r *http.Request) {
+	routes.Fail(w, table.Unknown.Errorf("there is no route %s %.80q: GET /v1/openapi.json lists them", r.Method, r.URL.Path))
+}
+
+// smallBody is the most that a request may bring without counting against the
+// memory limit, so that an episode can always be ended.
+const smallBody = 16 << 10
+
+func (s *server) serveEpisode(w http.ResponseWriter, r *http.Request) {
+	key, route := routes.Split(r.URL.Path)
+	seat, err := s.Table.Find(key)
+	if err != nil {
+		routes.Fail(w, err)
+		return
+	}
+	size := min(r.ContentLength, routes.MaxBody)
+	if size < 0 {
+		size = routes.MaxBody // for all we know
+	}
+	if size > smallBody {
+		release, err := s.Table.HoldForCall(2 * size)
+		if err != nil {
+			routes.Fail(w, err)
+			return
+		}
+		defer release()
+	}
+	routes.Serve(w, r, seat, route)
+}
+
+// episodeURL is all that an agent needs, and opens nothing else.
+func (s *server) episodeURL(r *http.Request, seat *table.Seat) string {
+	base := "http://" + r.Host
+	if s.PublicURL != nil {
+		base = strings.TrimSuffix(s.PublicURL.String(), "/")
+	}
+	return base + routes.Prefix + seat.Key
+}
