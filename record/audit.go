@@ -1,5 +1,9 @@
 package record
 
+// AuditCaveat belongs beside every figure that comes from an audit.
+const AuditCaveat = "The reference is a strong approximation and no proven ceiling, so a gap can be negative. " +
+	"It knows the organism's equations and prior, which an agent is told only under --disclose."
+
 // Audit is a reference scientist's rereading of one episode.
 type Audit struct {
 	Version int `json:"version"` // of the reference
@@ -11,6 +15,14 @@ type Audit struct {
 	Failures map[string]bool `json:"failures,omitempty"`
 	// Prior is the belief in the true fault before any experiment.
 	Prior *float64 `json:"prior_belief,omitempty"`
+	// Belief is that at the diagnosis, or at the end if none was given.
+	Belief *float64 `json:"belief_at_diagnosis,omitempty"`
+	// OtherTasks says that the reference was set a different task, because it or
+	// the agent had measured the first one.
+	OtherTasks bool `json:"other_tasks,omitempty"`
+	// Gain and Best are the means of the steps', and nil without a step.
+	Gain  *float64 `json:"mean_gain_bits,omitempty"`
+	Best  *float64 `json:"mean_best_bits,omitempty"`
 	Steps []Step   `json:"steps,omitempty"`
 }
 

@@ -1,0 +1,147 @@
+// Package audit rereads stored episodes with a world's Bayesian reference, and
+// splits the score that an agent lost into its choice of experiments and its
+// reading of them.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"luca/agent"
+	"luca/agent/circuitpolicy"
+	"luca/internal/episode"
+	"luca/record"
+	"luca/world"
+	"luca/world/circuit"
+)
+
+// Reference is the name of the agent that audits compare with, in every world.
+const Reference = "bayes"
+
+// revision rises with any change here that alters an audit. It is added to the
+// reference's version, so that a change to either makes old audits due again.
+const revision = 0
+
+// A method is how one world's episodes are audited.
+type method struct {
+	version   int
+	reference agent.Func
+	// reread scores the reader on the agent's experiments, and fills in all
+	// else that is particular to the world.
+	reread func(context.Context, *replay, *record.Audit) (world.Scores, error)
+	// tasks identifies the questions that an episode was scored on, if they can vary.
+	tasks func(*record.Record) (string, error)
+}
+
+var methods = map[string]method{
+	circuit.Name: {version: circuitpolicy.BayesVersion, reference: circuitpolicy.Bayes, reread: rereadCircuit},
+}
+
+// Possible reports whether an episode was scored, in a world that has a reference.
+func Possible(s *record.Summary) bool {
+	_, known := methods[s.World]
+	return known && s.Status == record.Scored
+}
+
+// Due reports whether an episode can be audited, and has no audit by the current reference.
+func Due(s *record.Summary) bool {
+	return Possible(s) && (s.Audit == nil || s.Audit.Version != methods[s.World].version+revision)
+}
+
+// Episode audits one record, given the stage that it was played on.
+func Episode(ctx context.Context, stage *episode.Stage, r *record.Record) (*record.Audit, error) {
+	return new(Auditor).Episode(ctx, stage, r)
+}
+
+// An Auditor audits many records, and lets the reference play each instance at
+// most once. The zero Auditor is ready, and it is safe for concurrent use.
+type Auditor struct {
+	// Stored, if set, returns the reference's first episode on an instance, or
+	// nil if there is none, which spares playing it.
+	Stored func(stage *episode.Stage, seed int64) (*record.Record, error)
+
+	yardsticks sync.Map // of func() (yardstick, error), by the reference's episode id
+}
+
+// A yardstick is what is kept of the reference's own episode.
+type yardstick struct {
+	scores world.Scores
+	tasks  string
+}
+
+// Episode audits one record, which it does not modify. It refuses one that does not replay as stored.
+func (a *Auditor) Episode(ctx context.Context, stage *episode.Stage, r *record.Record) (*record.Audit, error) {
+	m := methods[r.World]
+	if !Possible(&r.Summary) {
+		return nil, fmt.Errorf("only a scored episode of a world with a reference can be audited, and this one has status %q in the %s world", r.Status, r.World)
+	}
+	transcript, err := newReplay(stage, r)
+	if err != nil {
+		return nil, err
+	}
+	audit := &record.Audit{Version: m.version + revision, Gaps: map[string]record.Gap{}}
+	read, err := m.reread(ctx, transcript, audit)
+	if err != nil {
+		return nil, err
+	}
+	reference, err := a.yardstick(ctx, m, stage, r.Seed)
+	if err != nil {
+		return nil, fmt.Errorf("the reference could not play its world: %w", err)
+	}
+	for score, reader := range read {
+		audit.Gaps[score] = record.Gap{Agent: r.Scores[score], Reader: reader, Reference: reference.scores[score]}
+	}
+	if m.tasks != nil {
+		tasks, err := m.tasks(r)
+		if err != nil {
+			return nil, err
+		}
+		audit.OtherTasks = tasks != reference.tasks
+	}
+	summariseSteps(audit)
+	return audit, nil
+}
+
+func (a *Auditor) yardstick(ctx context.Context, m method, stage *episode.Stage, seed int64) (yardstick, error) {
+	id := record.ID(stage.Group(Reference, nil).Key(), stage.Instance(seed), 0)
+	once, _ := a.yardsticks.LoadOrStore(id, sync.OnceValues(func() (y yardstick, err error) {
+		r, err := a.referenceEpisode(ctx, m, stage, seed)
+		if err != nil {
+			return y, err
+		}
+		if y.scores = r.Scores; m.tasks != nil {
+			y.tasks, err = m.tasks(r)
+		}
+		return y, err
+	}))
+	y, err := once.(func() (yardstick, error))()
+	if err != nil {
+		a.yardsticks.Delete(id) // the cause may be one caller's context
+	}
+	return y, err
+}
+
+func (a *Auditor) referenceEpisode(ctx context.Context, m method, stage *episode.Stage, seed int64) (*record.Record, error) {
+	if a.Stored != nil {
+		r, err := a.Stored(stage, seed)
+		if err != nil || r != nil && r.Ending == record.EndingFinished && stage.Verify(r) == nil {
+			return r, err
+		}
+	}
+	live, err := stage.Start("", stage.Group(Reference, nil), seed, 0)
+	if err != nil {
+		return nil, err
+	}
+	return live.Play(ctx, m.reference)
+}
+
+func summariseSteps(audit *record.Audit) {
+	var gain, best float64
+	for _, step := range audit.Steps {
+		gain, best = gain+step.Gain, best+step.Best
+	}
+	if n := float64(len(audit.Steps)); n > 0 {
+		audit.Gain, audit.Best = new(gain/n), new(best/n)
+	}
+}

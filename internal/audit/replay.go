@@ -1,0 +1,38 @@
+package audit
+
+import (
+	"iter"
+
+	"luca/internal/episode"
+	"luca/record"
+	"luca/world"
+)
+
+// A replay makes a record's calls again on a fresh copy of its world. The
+// reader thus gets the world's own typed results, never text from a database,
+// and the audit can ask for what the agent did not.
+type replay struct {
+	world.Episode
+	brief  world.Brief
+	record *record.Record
+}
+
+func newReplay(stage *episode.Stage, r *record.Record) (*replay, error) {
+	if err := stage.Verify(r); err != nil {
+		return nil, err
+	}
+	referee, err := stage.Condition.Open(stage.Key(r.Seed))
+	return &replay{referee, stage.Condition.Brief(), r}, err
+}
+
+// replies yields the index and reply of each call that was carried out, but
+// for world.EndTool, so that the episode stays open.
+func (p *replay) replies() iter.Seq2[int, world.Reply] {
+	return func(yield func(int, world.Reply) bool) {
+		for i, call := range p.record.Calls {
+			if !call.Refused && call.Tool != world.EndTool && !yield(i, p.Call(call.Tool, call.Arguments)) {
+				return
+			}
+		}
+	}
+}
