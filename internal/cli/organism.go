@@ -21,7 +21,7 @@ func newOrganism() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newOrganismExport(), newOrganismSimulate(), newOrganismCheck())
+	cmd.AddCommand(newOrganismShow(), newOrganismExport(), newOrganismSimulate(), newOrganismCheck())
 	return cmd
 }
 
