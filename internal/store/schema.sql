@@ -35,6 +35,16 @@ CREATE TABLE audits (
   steps   BLOB NOT NULL  -- JSON, compressed with zstd
 ) STRICT;
 
+-- The order in which audits were written, for a Feed to follow.
+CREATE TABLE audit_order (
+  n   INTEGER PRIMARY KEY AUTOINCREMENT,
+  seq INTEGER NOT NULL UNIQUE
+) STRICT;
+CREATE TRIGGER audit_written AFTER INSERT ON audits BEGIN
+  DELETE FROM audit_order WHERE seq = new.seq;
+  INSERT INTO audit_order (seq) VALUES (new.seq);
+END;
+
 CREATE TABLE files (
   digest  TEXT PRIMARY KEY,
   content BLOB NOT NULL -- compressed with zstd

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+
+	"luca/record"
+)
+
+// A Feed follows a database as this process and others write to it. It is not
+// safe for concurrent use.
+type Feed struct {
+	db             *DB
+	episode, audit int64 // the latest writes seen
+	groups         map[int64]*record.Group
+}
+
+// Feed starts before the first write.
+func (db *DB) Feed() *Feed { return &Feed{db: db, groups: map[int64]*record.Group{}} }
+
+// Behind is at least the number of episodes that Next would add.
+func (f *Feed) Behind() (n int64, err error) {
+	err = f.db.each("SELECT coalesce(max(seq), 0) - ? FROM episodes", []any{f.episode}, func(rows *sql.Rows) error { return rows.Scan(&n) })
+	return n, err
+}
+
+// Next visits each summary that has been stored, replaced or audited since the
+// last call. The latest visit of an id stands. Summaries of one group share one
+// *record.Group, from call to call.
+func (f *Feed) Next(visit func(*record.Summary)) error {
+	// An audit that arrives during the reads below is above this mark, and is seen next time.
+	var mark int64
+	err := f.db.each("SELECT coalesce(max(n), 0) FROM audit_order", nil, func(rows *sql.Rows) error { return rows.Scan(&mark) })
+	if err != nil {
+		return err
+	}
+	read := func(rows *sql.Rows) error {
+		var seq, group int64
+		s, err := scanSummary(rows, storedGroup{}, &seq, &group)
+		if err == nil {
+			s.Group, err = f.group(group)
+		}
+		if err == nil {
+			f.episode = max(f.episode, seq)
+			visit(s)
+		}
+		return err
+	}
+	const selection = "SELECT " + summaryColumns + ", e.seq, e.group_id FROM episodes e LEFT JOIN audits a USING (seq) "
+	if f.episode > 0 && mark > f.audit {
+		if err := f.db.each(selection+"WHERE e.seq IN (SELECT seq FROM audit_order WHERE n > ? AND +seq <= ?)", []any{f.audit, f.episode}, read); err != nil {
+			return err
+		}
+	}
+	f.audit = mark
+	return f.db.each(selection+"WHERE e.seq > ? ORDER BY e.seq", []any{f.episode}, read)
+}
+
+func (f *Feed) group(id int64) (*record.Group, error) {
+	if f.groups[id] == nil {
+		found, err := f.db.groups("WHERE id = ?", id)
+		if err != nil {
+			return nil, err
+		} else if len(found) == 0 {
+			return nil, fmt.Errorf("group %d is missing", id)
+		}
+		f.groups[id] = found[0].group
+	}
+	return f.groups[id], nil
+}
