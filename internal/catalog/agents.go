@@ -43,6 +43,9 @@ func (c Catalog) Players(w world.World, specs []study.AgentSpec) ([]study.Player
 }
 
 func (Catalog) player(w world.World, spec study.AgentSpec) (study.Player, error) {
+	if strings.HasPrefix(spec.Name, execPrefix) {
+		return execPlayer(spec)
+	}
 	var names []string
 	for _, player := range Builtins(w) {
 		if strings.EqualFold(strings.TrimSpace(spec.Name), player.Name) {

@@ -1,0 +1,108 @@
+package program
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"luca/record"
+)
+
+// Identity is a digest of the content of each file among the words, or empty
+// if there is none. It changes when an agent's source is edited.
+func Identity(words []string) (string, error) {
+	sum, found := sha256.New(), false
+	for _, word := range words {
+		if info, err := os.Stat(word); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		file, err := os.Open(word)
+		if err != nil {
+			return "", err
+		}
+		size, err := io.Copy(sum, file)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return "", err
+		}
+		fmt.Fprintf(sum, "\x00%d\x00", size)
+		found = true
+	}
+	if !found {
+		return "", nil
+	}
+	return record.Digest(sum.Sum(nil)), nil
+}
+
+var (
+	// shellWord matches one word of a command, with the > before it if it is written to.
+	shellWord = regexp.MustCompile(`(>\s*)?((?:"[^"]*"|'[^']*'|\\ |[^\s"';&|<>()])+)`)
+	quoted    = regexp.MustCompile(`"[^"]*"|'[^']*'|\\ `)
+	script    = regexp.MustCompile(`(?i)^[^-$*=][^$*=]*\.(py|[cm]?[jt]s|sh|rb|pl|r|jl|lua)$`)
+)
+
+func words(command string) (all []string) {
+	for _, match := range shellWord.FindAllStringSubmatch(command, -1) {
+		if match[1] == "" {
+			all = append(all, quoted.ReplaceAllStringFunc(match[2], func(text string) string {
+				if text == `\ ` {
+					return " "
+				}
+				return text[1 : len(text)-1]
+			}))
+		}
+	}
+	return all
+}
+
+func expand(word string) string {
+	if rest, ok := strings.CutPrefix(word, "~/"); ok {
+		word = "$HOME/" + rest
+	}
+	return os.ExpandEnv(word)
+}
+
+// Paths lists what a shell command may name as a file to read: its words, the
+// values of its options, a Python module, and those of a command within it.
+func Paths(command string) (paths []string) {
+	folder, previous := "", ""
+	for _, word := range words(command) {
+		_, value, _ := strings.Cut(word, "=")
+		named := []string{expand(word), expand(value)}
+		if previous == "-m" {
+			named = append(named, strings.ReplaceAll(word, ".", "/")+".py")
+		} else if strings.ContainsAny(word, " \t") && len(word) < len(command) {
+			named = append(named, Paths(word)...)
+		}
+		for i, path := range named {
+			if !filepath.IsAbs(path) {
+				named[i] = filepath.Join(folder, path)
+			}
+		}
+		if previous == "cd" {
+			folder = named[0]
+		}
+		paths, previous = append(paths, named...), word
+	}
+	return paths
+}
+
+// neverStarted reports whether a command that failed had no program to run:
+// the shell says so, or an interpreter was given a script that is not there.
+func neverStarted(command string, state *os.ProcessState) bool {
+	if slices.Contains(notRunCodes, state.ExitCode()) {
+		return true
+	}
+	all := words(command)
+	if len(all) < 2 || !script.MatchString(all[1]) {
+		return false
+	}
+	_, err := os.Stat(expand(all[1]))
+	return errors.Is(err, fs.ErrNotExist)
+}

@@ -1,0 +1,137 @@
+// Package program lets an outside program, in any language, play an episode
+// through its HTTP and MCP routes. It is no sandbox: the program can read
+// whatever its user can.
+package program
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"luca/agent"
+	"luca/internal/episode/routes"
+	"luca/record"
+)
+
+// The endings that a program can give, beside those of any episode.
+const (
+	EndingCrashed   = "crashed"
+	EndingTimeLimit = "time_limit"
+)
+
+// grace is how long a program may run on after its episode has ended.
+const grace = 10 * time.Second
+
+// DefaultTimeLimit grows with the budget, so that a large organism is playable.
+func DefaultTimeLimit(budget int) time.Duration {
+	return 30*time.Minute + time.Duration(budget)*30*time.Second
+}
+
+// A Program is an agent that is started once for each episode, with
+// LUCA_EPISODE_URL and LUCA_MCP_URL set.
+type Program struct {
+	// Argv is the program and its arguments. If it is empty, the system's shell runs Command.
+	Argv    []string
+	Command string
+	Env     []string // beside those of our own that it inherits
+	// TimeLimit bounds each episode. Zero stands for DefaultTimeLimit.
+	TimeLimit time.Duration
+}
+
+// Play is PlayAndReport without the output.
+func (p Program) Play(ctx context.Context, episode agent.Episode) error {
+	_, err := p.PlayAndReport(ctx, episode)
+	return err
+}
+
+// PlayAndReport runs the program, and keeps what it printed. A crash or a
+// timeout is the program's own doing; a failure to start and ctx's end are not.
+// No process that it started is left in its process group.
+func (p Program) PlayAndReport(ctx context.Context, episode agent.Episode) (record.Notes, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return record.Notes{}, fmt.Errorf("cannot listen for the program: %w", err)
+	}
+	limit := cmp.Or(p.TimeLimit, DefaultTimeLimit(episode.Brief().Budget))
+	running, stop := context.WithTimeout(ctx, limit)
+	defer stop()
+
+	secrets := findSecrets(append(os.Environ(), p.Env...))
+	served := &served{episode: episode, key: rand.Text(), secrets: secrets, ended: func() { time.AfterFunc(grace, stop) }}
+	server := routes.NewServer(served)
+	go server.Serve(listener) //nolint:errcheck // it runs until it is closed
+	defer server.Close()
+
+	printed := newOutput(secrets)
+	cmd := p.command(running)
+	cmd.Env = p.environment("http://" + listener.Addr().String() + routes.Prefix + served.key)
+	cmd.Stdout, cmd.Stderr = printed, printed
+	cmd.Cancel, cmd.WaitDelay = func() error { return killGroup(cmd.Process) }, 2*time.Second
+	if err := cmd.Start(); err != nil {
+		return record.Notes{}, cmp.Or(ctx.Err(), fmt.Errorf("cannot start the program: %s", secrets.redact(err.Error())))
+	}
+	err = cmd.Wait()
+	timedOut := errors.Is(running.Err(), context.DeadlineExceeded)
+	_ = killGroup(cmd.Process) // which fails if nothing is left of it
+
+	notes := record.Notes{Output: printed.String()}
+	switch state := cmd.ProcessState; {
+	case state == nil:
+		return notes, err
+	case state.Success():
+		return notes, ctx.Err()
+	case shuttingDown(ctx, state):
+		return notes, ctx.Err()
+	case timedOut:
+		return notes, agent.Stop{Ending: EndingTimeLimit, Detail: fmt.Sprintf("the program was stopped after %v", limit)}
+	case !served.reached.Load() && p.Command != "" && neverStarted(p.Command, state):
+		return notes, fmt.Errorf("cannot start the program: %s", lastLine(notes.Output))
+	default:
+		return notes, agent.Stop{Ending: EndingCrashed, Detail: strings.TrimSuffix(state.String()+": "+lastLine(notes.Output), ": ")}
+	}
+}
+
+func (p Program) command(ctx context.Context) *exec.Cmd {
+	if len(p.Argv) == 0 {
+		return shell(ctx, p.Command)
+	}
+	return inOwnGroup(exec.CommandContext(ctx, p.Argv[0], p.Argv[1:]...))
+}
+
+func (p Program) environment(url string) []string {
+	env := slices.DeleteFunc(append(os.Environ(), p.Env...), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return isOurs(name)
+	})
+	// A proxy would be asked for its own loopback address.
+	direct := cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))
+	if direct != "*" {
+		direct = strings.TrimPrefix(direct+",127.0.0.1", ",")
+	}
+	return append(env, "no_proxy="+direct, "NO_PROXY="+direct, "LUCA_EPISODE_URL="+url, "LUCA_MCP_URL="+url+"/mcp")
+}
+
+// shuttingDown reports whether ctx has ended. A scheduler signals all of a
+// job's processes at once, so a program that was signalled may die just before.
+func shuttingDown(ctx context.Context, state *os.ProcessState) bool {
+	if wasSignalled(state) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	return ctx.Err() != nil
+}
+
+func lastLine(output string) string {
+	output = strings.TrimSpace(output)
+	return fmt.Sprintf("%.300s", output[strings.LastIndexByte(output, '\n')+1:])
+}
