@@ -1,0 +1,201 @@
+package bayes
+
+import (
+	"math"
+	"slices"
+
+	"luca/world"
+	"luca/world/organism"
+	"luca/world/portable"
+)
+
+const phenotypes = organism.NumPhenotypes
+
+// The slots of a vec. A signal has no third.
+const (
+	block, activate   = 0, 0
+	boost, deactivate = 1, 1
+	dampen            = 2
+)
+
+// unread is the role of a target in no readout. Any other role is a phenotype.
+const unread = phenotypes
+
+// The kinds of target.
+const (
+	gene = iota
+	activator
+	inhibitor
+	kinds
+)
+
+func verbsOf(kind int) []organism.Verb {
+	if kind == gene {
+		return organism.GeneVerbs()
+	}
+	return organism.SignalVerbs()
+}
+
+// A specimen is one target of a simulated organism.
+type specimen struct {
+	target     organism.Target
+	kind, role int
+	level      float64         // a gene's at rest, or how hard a signal acts, from 0 to 1
+	effects    [phenotypes]vec // in logits
+}
+
+// A pairing is two doses given together to a simulated organism.
+type pairing struct {
+	traits  [2]trait
+	singles [2]organism.Profile
+	joint   organism.Profile
+}
+
+// A census is what the equations give for organisms drawn from a public prior.
+// Its keys are fixed, and have nothing to do with any episode's.
+type census struct {
+	config    organism.Config // of the simulated organisms
+	specimens []specimen
+	pairings  []pairing
+	// For each fault type: the organisms that would get it if types were drawn
+	// among those admitted, and its admissible faults and possible ones.
+	chosen, admitted, possible [3]float64
+}
+
+// standIn returns settings that are quick to simulate, and give a gene as many inputs as c does.
+func standIn(c organism.Config) organism.Config {
+	const mostGenes = 160
+	if c.Genes > mostGenes && !c.Rules.SizeInvariant {
+		c.InterDensity = min(1, c.InterDensity*float64(c.Genes)/mostGenes)
+	}
+	c.Genes = min(c.Genes, mostGenes)
+	c.Disease, c.RealNames, c.NumTasks = false, false, 0
+	return c
+}
+
+func takeCensus(c organism.Config) *census {
+	const genesWanted, mostFailures = 6000, 200
+	s := &census{config: standIn(c)}
+	condition := organism.Condition{Config: s.config}
+	dice := portable.NewStream(world.Key{}.For("bayes pairs"))
+	for draw, drawn, failures := 0, 0, 0; drawn*s.config.Genes < genesWanted && failures < mostFailures; draw++ {
+		in, err := condition.Draw(world.Key{}.For("bayes census", int64(draw)))
+		if err != nil && condition.Backwards {
+			// Twins are often skipped, and for some settings always.
+			failures++
+			continue
+		} else if err != nil {
+			break
+		}
+		drawn++
+		// A persistent signal drives genes to levels that no healthy organism shows.
+		s.examine(in.Organism, c.Disease && drawn%4 == 0, dice)
+	}
+	return s
+}
+
+func (s *census) examine(o *organism.Organism, persist bool, dice *portable.Stream) {
+	solver := organism.NewSolver(o)
+	targets := len(o.Genes) + len(o.Signals)
+	if persist {
+		targets = len(o.Genes)
+		o.Fault = &organism.Fault{Target: organism.Target(targets), Type: organism.Persist}
+		rest, _ := solver.Settle(o.Rest)
+		o.Rest = slices.Clone(rest)
+	}
+	effect := func(doses ...organism.Dose) (shift organism.Profile) {
+		state, _ := solver.Settle(o.Rest, doses...)
+		for p := range shift {
+			for _, term := range o.Phenotypes[p].Terms {
+				shift[p] += o.Gain * term.Weight * (state[term.Gene] - o.Rest[term.Gene])
+			}
+		}
+		return shift
+	}
+	roles := slices.Repeat([]int{unread}, targets)
+	for p := range phenotypes {
+		for _, term := range o.Readout(p) {
+			roles[term.Gene] = p
+		}
+	}
+	var found []specimen
+	for target := range organism.Target(targets) {
+		x, signal := specimen{target: target, role: roles[target]}, o.Signal(target)
+		switch {
+		case signal == nil && o.Genes[target].Latent:
+			continue
+		case signal != nil && signal.Inhibits:
+			x.kind = inhibitor
+		case signal != nil:
+			x.kind = activator
+		}
+		for slot, verb := range verbsOf(x.kind) {
+			for p, shift := range effect(organism.Dose{Target: target, Verb: verb}) {
+				x.effects[p][slot] = shift
+			}
+		}
+		if signal == nil {
+			x.level = o.Rest[target]
+		} else {
+			x.level = math.Tanh(math.Sqrt(x.trait(activate).spill) / o.Gain)
+		}
+		found = append(found, x)
+	}
+	s.specimens = append(s.specimens, found...)
+	s.pair(found, effect, dice)
+	if !persist {
+		s.countFaults(found)
+	}
+}
+
+func (x *specimen) under(slot int) organism.Profile {
+	return organism.Profile{x.effects[0][slot], x.effects[1][slot], x.effects[2][slot]}
+}
+
+func (x *specimen) trait(slot int) (t trait) {
+	for p, shift := range x.under(slot) {
+		if p == x.role {
+			t.reads[p] = 1
+		} else {
+			t.spill += shift * shift
+		}
+	}
+	return t
+}
+
+func (s *census) pair(found []specimen, effect func(...organism.Dose) organism.Profile, dice *portable.Stream) {
+	for i := range found {
+		j := dice.Below(len(found))
+		if i == j {
+			continue
+		}
+		var pair pairing
+		var doses [2]organism.Dose
+		for k, x := range []*specimen{&found[i], &found[j]} {
+			slot := dice.Below(2)
+			doses[k], pair.traits[k], pair.singles[k] = organism.Dose{Target: x.target, Verb: verbsOf(x.kind)[slot]}, x.trait(slot), x.under(slot)
+		}
+		pair.joint = effect(doses[:]...)
+		s.pairings = append(s.pairings, pair)
+	}
+}
+
+func (s *census) countFaults(found []specimen) {
+	edge := logit(organism.HealthyRange()[1])
+	var admits [3]float64
+	for _, x := range found {
+		for _, f := range faultsOf(x.kind) {
+			if x.kind == gene && x.role == unread {
+				continue
+			}
+			s.possible[f.index]++
+			if slices.ContainsFunc(x.effects[:], func(e vec) bool { return math.Abs(e[f.mimic]) > edge && math.Abs(e[1-f.mimic]) < edge }) {
+				s.admitted[f.index]++
+				admits[f.index] = 1
+			}
+		}
+	}
+	for i := range admits {
+		s.chosen[i] += admits[i] / max(admits[0]+admits[1]+admits[2], 1)
+	}
+}

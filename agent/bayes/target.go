@@ -1,0 +1,172 @@
+package bayes
+
+import (
+	"math"
+
+	"luca/world/organism"
+)
+
+// A target is the reader's belief about one gene or signal.
+type target struct {
+	name        string
+	kind        int
+	index       int
+	panel       *panel
+	likelihood  [phenotypes]factor  // of its effects, from all its experiments
+	roleSupport [unread + 1]float64 // from the revealed tasks
+
+	// The rest follows from those, by Reader.weigh.
+	given [states]portrait
+	odds  [states]float64 // of each fault, against the target's being sound
+	portrait
+}
+
+// A portrait sums up a distribution of a target's effects.
+type portrait struct {
+	effects [phenotypes]normal
+	spill   vec
+	reads   organism.Profile
+}
+
+// A sitting gathers the portrait of a mixture.
+type sitting struct {
+	effects [phenotypes]blend
+	spill   vec
+	reads   organism.Profile
+}
+
+func (s *sitting) add(weight float64, part *portrait) {
+	for p := range s.effects {
+		s.effects[p].add(weight, &part.effects[p])
+		s.reads[p] += weight * part.reads[p]
+	}
+	s.spill = s.spill.plus(weight, part.spill)
+}
+
+func (s *sitting) portrait() (whole portrait) {
+	k := 1 / max(s.effects[0].weight, tiny)
+	for p := range s.effects {
+		whole.effects[p], whole.reads[p] = s.effects[p].normal(), k*s.reads[p]
+	}
+	whole.spill = vec{}.plus(k, s.spill)
+	return whole
+}
+
+// mixed is the target's portrait with these weights on its states.
+func (t *target) mixed(weights [states]float64) portrait {
+	var s sitting
+	for state, weight := range weights {
+		if weight > 0 {
+			s.add(weight, &t.given[state])
+		}
+	}
+	return s.portrait()
+}
+
+// A weighing is room for the posterior of each mixture and class of a family.
+type weighing struct {
+	posteriors [phenotypes][]normal
+	evidence   [phenotypes][]float64
+	classes    []float64 // log weights
+}
+
+// weighClasses sets r.scratch to the posterior of a target's classes.
+func (r *Reader) weighClasses(t *target) *weighing {
+	w, f := &r.scratch, &r.families[t.kind]
+	for p, mixtures := range f.mixtures {
+		w.posteriors[p], w.evidence[p] = w.posteriors[p][:0], w.evidence[p][:0]
+		for _, m := range mixtures {
+			posterior, evidence := m.weigh(&t.likelihood[p])
+			w.posteriors[p], w.evidence[p] = append(w.posteriors[p], posterior), append(w.evidence[p], evidence)
+		}
+	}
+	w.classes = w.classes[:0]
+	for _, c := range f.classes {
+		weight := c.weight + r.roleWeight[c.role] + t.roleSupport[c.role]
+		for p, part := range c.parts {
+			weight += w.evidence[p][part]
+		}
+		w.classes = append(w.classes, weight)
+	}
+	return w
+}
+
+// weigh brings the belief in each of a target's states up to date with its likelihood.
+func (r *Reader) weigh(t *target) {
+	w, f := r.weighClasses(t), &r.families[t.kind]
+	var evidence [states]float64
+	for state, span := range f.spans() {
+		first, end := span[0], span[1]
+		evidence[state] = normalise(w.classes[first:end])
+		var s sitting
+		for i := first; i < end; i++ {
+			if w.classes[i] > 1e-7 {
+				s.add(w.classes[i], w.portrait(&f.classes[i], new(portrait)))
+			}
+		}
+		t.given[state] = s.portrait()
+		if state != sound {
+			t.odds[state] = math.Exp(min(max(evidence[state]-evidence[sound], -150), 150)) / r.suspects[t.kind]
+		}
+	}
+}
+
+func (w *weighing) portrait(c *class, out *portrait) *portrait {
+	for p, part := range c.parts {
+		n := &w.posteriors[p][part]
+		out.effects[p] = *n
+		if p == c.role {
+			out.reads[p] = 1
+			continue
+		}
+		for slot, mean := range n.mean {
+			out.spill[slot] += mean*mean + n.cov[slot][slot]
+		}
+	}
+	return out
+}
+
+// A dose is one verb on one target.
+type dose struct {
+	*target
+	slot int
+}
+
+func (d dose) effect(p int) scalar {
+	return scalar{d.effects[p].mean[d.slot], d.effects[p].cov[d.slot][d.slot]}
+}
+
+// shared is the trait that two doses on one target have in common. BLOCK and
+// DAMPEN push the same way, and so interfere alike.
+func (d dose) shared(slot int) trait {
+	if (d.slot == boost) != (slot == boost) {
+		return trait{reads: d.reads}
+	}
+	return trait{math.Sqrt(d.spill[d.slot] * d.spill[slot]), d.reads}
+}
+
+// A design is the doses of an experiment, in the order of their targets.
+type design []dose
+
+// meet visits the doses that two designs give to the same target.
+func (a design) meet(b design, visit func(i, j int)) {
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch x, y := a[i].index, b[j].index; {
+		case x < y:
+			i++
+		case x > y:
+			j++
+		default:
+			visit(i, j)
+			i, j = i+1, j+1
+		}
+	}
+}
+
+func (a design) spell() organism.Interventions {
+	spelt := make(organism.Interventions, len(a))
+	for _, d := range a {
+		spelt[d.name] = verbsOf(d.kind)[d.slot]
+	}
+	return spelt
+}

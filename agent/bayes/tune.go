@@ -1,0 +1,3 @@
+package bayes
+
+func tune(_ string, value float64) float64 { return value }
