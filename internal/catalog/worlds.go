@@ -7,6 +7,7 @@ import (
 
 	"luca/agent"
 	"luca/agent/baseline"
+	"luca/agent/bayes"
 	"luca/agent/circuitpolicy"
 	"luca/world"
 	"luca/world/circuit"
@@ -32,6 +33,7 @@ var registry = []entry{
 		{"random", 1, baseline.Random},
 		{"heuristic", 1, baseline.Heuristic},
 		{"causal-sweep", 1, baseline.CausalSweep},
+		{"bayes", bayes.Version, bayes.Play},
 	}},
 	{circuit.World{}, []builtin{
 		{"no-experiments", 1, circuitpolicy.NoExperiments},
