@@ -3,6 +3,8 @@ package organism
 import (
 	"math"
 	"slices"
+
+	"luca/world/portable"
 )
 
 const (
@@ -15,70 +17,36 @@ const (
 	stallWindow = 100
 )
 
-// A Solver finds an organism's steady states. It allocates nothing once built,
-// and is not safe for concurrent use.
+var dampenCeiling = position(portable.Logit(DampenCap))
+
+// A Solver finds an organism's steady states. It allocates nothing as it
+// iterates, and is not safe for concurrent use.
 type Solver struct {
 	organism *Organism
-
-	// The network in compressed rows, scaled to positions on the sigmoid's grid.
-	// Rows are sorted by length, which makes the inner loop's end predictable.
-	rows    []row
-	sources []int32
-	weights []float64
-	drive   []float64 // by gene: bias and resting signals
-
-	pins        []pin
-	input       []float64 // drive, under the doses in hand
-	state, next []float64
+	network
+	ripple      *ripple
+	edits       []edit    // made to the network for the doses in hand
+	state, next []float64 // each with the spare gene at its end
 }
 
-type row struct{ gene, end int32 }
-
-// A pin confines a gene to an interval.
-type pin struct {
-	gene      Target
-	low, high float64
+// An edit remembers a gene's numbers at rest.
+type edit struct {
+	gene           uint32
+	drive, ceiling float64
 }
 
 // NewSolver prepares to settle o. It reads the network and the signals now,
 // and the fault, the resting state and the readouts at each use.
 func NewSolver(o *Organism) *Solver {
-	n, edges := len(o.Genes), 0
-	s := &Solver{organism: o, rows: make([]row, n)}
-	for i := range o.Genes {
-		s.rows[i] = row{int32(i), int32(len(o.Genes[i].Inputs))}
-		edges += len(o.Genes[i].Inputs)
-	}
-	slices.SortFunc(s.rows, func(a, b row) int { return int(a.end - b.end) })
-
-	numbers := make([]float64, 4*n+edges)
-	s.drive, s.input, s.state, s.next = numbers[:n], numbers[n:2*n], numbers[2*n:3*n], numbers[3*n:4*n]
-	s.weights, s.sources = numbers[4*n:4*n], make([]int32, 0, edges)
-	scale := s.scale()
-	for i := range s.rows {
-		gene := &o.Genes[s.rows[i].gene]
-		for _, input := range gene.Inputs {
-			s.sources = append(s.sources, int32(input.Gene))
-			s.weights = append(s.weights, float64(scale*input.Weight))
-		}
-		s.rows[i].end = int32(len(s.sources))
-		s.drive[s.rows[i].gene] = float64(scale*gene.Bias) + middleCell
-	}
+	n := len(o.Genes) + 1
+	levels := make([]float64, 2*n)
+	s := &Solver{organism: o, network: newNetwork(o), state: levels[:n], next: levels[n:]}
+	s.ripple = newRipple(o, &s.network)
 	for i := range o.Signals {
-		s.addSignal(s.drive, &o.Signals[i], 1)
+		s.addSignal(&o.Signals[i], 1)
 	}
+	s.edits = s.edits[:0] // resting signals stay
 	return s
-}
-
-func (s *Solver) scale() float64 { return float64(s.organism.Steepness * cellsPerUnit) }
-
-func (s *Solver) addSignal(drive []float64, signal *Signal, level float64) {
-	if signal.Inhibits {
-		level = -level
-	}
-	for _, gene := range signal.Targets {
-		drive[gene] += float64(s.scale() * signal.Strength * level)
-	}
 }
 
 // Phenotypes returns the noiseless phenotypes under doses, and whether they settled.
@@ -88,23 +56,28 @@ func (s *Solver) Phenotypes(doses ...Dose) (Profile, bool) {
 }
 
 // Settle iterates from a state to the steady state under doses, each on its
-// own target. The result belongs to the solver, and lasts until its next use.
+// own target. If there are any, the state should be steady but for them. The
+// result belongs to the solver, and lasts until its next use.
 func (s *Solver) Settle(from []float64, doses ...Dose) (state []float64, settled bool) {
 	s.apply(doses)
-	settled = s.iterate(from, MaxSteps, false) || s.iterate(from, MaxSteps, true)
-	return s.state, settled
+	settled = s.iterate(from, doses, MaxSteps, false) || s.iterate(from, doses, MaxSteps, true)
+	return s.state[:len(from)], settled
 }
 
 // approach takes a few steps from rest, which carries doses that many edges far.
 func (s *Solver) approach(steps int, doses ...Dose) Profile {
 	s.apply(doses)
-	s.iterate(s.organism.Rest, steps, false)
+	s.iterate(s.organism.Rest, doses, steps, false)
 	return s.organism.Express(s.state)
 }
 
+// apply writes the fault and the doses into the network, in place of the last ones.
 func (s *Solver) apply(doses []Dose) {
-	copy(s.input, s.drive)
-	s.pins = s.pins[:0]
+	for _, e := range slices.Backward(s.edits) {
+		drive, ceiling := s.numbers(e.gene)
+		*drive, *ceiling = e.drive, e.ceiling
+	}
+	s.edits = s.edits[:0]
 	if fault := s.organism.Fault; fault != nil {
 		overrides := func(d Dose) bool { return d.Target == fault.Target && d.Verb != Dampen }
 		if !slices.ContainsFunc(doses, overrides) {
@@ -116,31 +89,52 @@ func (s *Solver) apply(doses []Dose) {
 	}
 }
 
+func (s *Solver) numbers(gene uint32) (drive, ceiling *float64) {
+	b, lane := &s.blocks[s.slot[gene]/lanes], s.slot[gene]%lanes
+	return &b.drive[lane], &b.ceiling[lane]
+}
+
+func (s *Solver) alter(gene int, extraDrive, newCeiling float64) {
+	drive, ceiling := s.numbers(uint32(gene))
+	s.edits = append(s.edits, edit{uint32(gene), *drive, *ceiling})
+	*drive, *ceiling = *drive+extraDrive, min(*ceiling, newCeiling)
+}
+
 func (s *Solver) give(dose Dose) {
 	switch dose.Verb {
 	case Block:
-		s.pins = append(s.pins, pin{dose.Target, 0, 0})
+		s.alter(int(dose.Target), math.Inf(-1), topPosition)
 	case Boost:
-		s.pins = append(s.pins, pin{dose.Target, 1, 1})
+		s.alter(int(dose.Target), math.Inf(1), topPosition)
 	case Dampen:
-		s.pins = append(s.pins, pin{dose.Target, 0, DampenCap})
+		s.alter(int(dose.Target), 0, dampenCeiling)
 	case Activate:
-		s.addSignal(s.input, s.organism.Signal(dose.Target), ActivatedLevel-1)
+		s.addSignal(s.organism.Signal(dose.Target), ActivatedLevel-1)
 	case Deactivate:
-		s.addSignal(s.input, s.organism.Signal(dose.Target), -1)
+		s.addSignal(s.organism.Signal(dose.Target), -1)
+	}
+}
+
+func (s *Solver) addSignal(signal *Signal, level float64) {
+	if signal.Inhibits {
+		level = -level
+	}
+	for _, gene := range signal.Targets {
+		s.alter(gene, float64(s.organism.Steepness*cellsPerUnit*signal.Strength*level), topPosition)
 	}
 }
 
 // iterate updates all genes together, since updating in place can reach another
 // fixed point. Undamped, it gives up as soon as it oscillates.
-func (s *Solver) iterate(from []float64, steps int, damped bool) (settled bool) {
-	copy(s.state, from)
-	s.confine(s.state)
+func (s *Solver) iterate(from []float64, doses []Dose, steps int, damped bool) (settled bool) {
+	s.begin(from, doses)
+	step := 1
+	if s.ripple != nil && !damped && len(doses) > 0 {
+		step += s.followRipple()
+	}
 	previous, atLastWindow := math.Inf(1), math.Inf(1)
-	for step := 1; step <= steps; step++ {
-		s.update()
-		s.confine(s.next)
-		size := distance(s.state, s.next)
+	for ; step <= steps; step++ {
+		size := math.Sqrt(s.update(s.blocks, s.state, s.next))
 		if damped {
 			for i, old := range s.state {
 				s.next[i] = float64((s.next[i] + old) / 2)
@@ -163,33 +157,32 @@ func (s *Solver) iterate(from []float64, steps int, damped bool) (settled bool) 
 	return false
 }
 
-func (s *Solver) update() {
-	state, next, input := s.state, s.next, s.input
-	sources, weights := s.sources, s.weights[:len(s.sources)]
-	edge := 0
-	for _, r := range s.rows {
-		sum := input[r.gene]
-		for end := int(r.end); edge < end; edge++ {
-			sum += float64(weights[edge] * state[sources[edge]])
-		}
-		next[r.gene] = gridSigmoid(sum)
-	}
-}
-
-func (s *Solver) confine(state []float64) {
-	for _, p := range s.pins {
-		if level := state[p.gene]; level < p.low {
-			state[p.gene] = p.low
-		} else if level > p.high {
-			state[p.gene] = p.high
+// begin starts from a state in which the dosed genes already obey.
+func (s *Solver) begin(from []float64, doses []Dose) {
+	copy(s.state, from)
+	for _, dose := range doses {
+		switch dose.Verb {
+		case Block:
+			s.state[dose.Target] = 0
+		case Boost:
+			s.state[dose.Target] = 1
+		case Dampen:
+			s.state[dose.Target] = min(s.state[dose.Target], DampenCap)
 		}
 	}
 }
 
-func distance(a, b []float64) float64 {
-	sum := 0.0
-	for i, x := range a {
-		sum += float64((x - b[i]) * (x - b[i]))
+// followRipple takes the first steps on just the genes that they can change,
+// and returns how many it took.
+func (s *Solver) followRipple() (steps int) {
+	s.ripple.reset()
+	for _, e := range s.edits {
+		s.ripple.reach(&s.network, e.gene)
 	}
-	return math.Sqrt(sum)
+	copy(s.next, s.state)
+	for ; s.ripple.spread(&s.network); steps++ {
+		s.update(s.ripple.blocks, s.state, s.next)
+		s.state, s.next = s.next, s.state
+	}
+	return steps
 }
