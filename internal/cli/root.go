@@ -52,6 +52,7 @@ predictions, its diagnosis of a fault and its rescue, each on its own.`,
 	root.AddCommand(newVerify())
 	root.AddCommand(newOrganism())
 	root.AddCommand(newServe())
+	root.AddCommand(newMCP())
 	return root
 }
 

@@ -3,10 +3,14 @@ package server
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
+
+	"github.com/goccy/go-yaml"
 
 	"luca/agent"
 	"luca/internal/episode/routes"
@@ -24,6 +28,7 @@ type route struct {
 // api lists the operator's routes, each of which openapi.json describes.
 func (s *server) api() []route {
 	return []route{
+		{"GET /v1/openapi.json", serveOpenAPI},
 		{"GET /v1/status", s.status},
 		{"GET /v1/worlds", s.listWorlds},
 		{"GET /v1/worlds/{world}", s.describeWorld},
@@ -32,6 +37,14 @@ func (s *server) api() []route {
 		{"POST /v1/episodes/{id}/end", s.end},
 		{"DELETE /v1/episodes/{id}", s.abandon},
 	}
+}
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+func serveOpenAPI(w http.ResponseWriter, _ *http.Request) {
+	document, err := yaml.YAMLToJSON(openAPI)
+	routes.Answer(w, json.RawMessage(document), err)
 }
 
 func (s *server) status(w http.ResponseWriter, _ *http.Request) {
@@ -93,7 +106,7 @@ func (s *server) about(name string) (world.About, error) {
 			return each.About(), nil
 		}
 	}
-	return world.About{}, table.Unknown.Errorf("unknown world %.40q: choose from %v", name, names)
+	return world.About{}, table.Unknown.Errorf("unknown world %.40q: choose from %s", name, strings.Join(names, ", "))
 }
 
 func (s *server) open(w http.ResponseWriter, r *http.Request) {
@@ -184,7 +197,7 @@ func (e *ending) read(w http.ResponseWriter, r *http.Request) error {
 func (e *ending) reason() error {
 	const longest = 4000
 	clip := func(text string) string {
-		return string(bytes.ToValidUTF8([]byte(text[:min(len(text), longest)]), nil))
+		return strings.ToValidUTF8(text[:min(len(text), longest)], "")
 	}
 	if e.Error != "" {
 		return errors.New(clip(e.Error))

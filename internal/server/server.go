@@ -13,6 +13,7 @@ import (
 
 	"luca/internal/episode/routes"
 	"luca/internal/episode/table"
+	"luca/internal/server/openenv"
 	"luca/internal/store"
 	"luca/world"
 )
@@ -31,7 +32,10 @@ type Config struct {
 	Pages http.Handler
 }
 
-type server struct{ Config }
+type server struct {
+	Config
+	envs map[string]*openenv.Env // by world
+}
 
 // Serve answers requests until ctx ends, and then closes the table.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
@@ -45,7 +49,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	// Requests end after the table has, so that no episode is scored as abandoned.
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer endRequests()
-	web := routes.NewServer((&server{config}).handler(), hosts...)
+	web := routes.NewServer(newHandler(config), hosts...)
 	web.BaseContext = func(net.Listener) context.Context { return requests }
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
@@ -63,7 +67,11 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	return cmp.Or(err, web.Close())
 }
 
-func (s *server) handler() http.Handler {
+func newHandler(config Config) http.Handler {
+	s := &server{config, map[string]*openenv.Env{}}
+	for _, w := range s.Worlds {
+		s.envs[w.About().Name] = openenv.New(s.Table, w.About())
+	}
 	operator := http.NewServeMux()
 	for _, route := range s.api() {
 		operator.HandleFunc(route.pattern, route.handle)
@@ -75,6 +83,8 @@ func (s *server) handler() http.Handler {
 		switch {
 		case strings.HasPrefix(r.URL.Path, routes.Prefix):
 			s.serveEpisode(w, r)
+		case strings.HasPrefix(r.URL.Path, openEnvPrefix):
+			s.serveOpenEnv(w, r)
 		default:
 			authorised.ServeHTTP(w, r)
 		}
@@ -118,4 +128,24 @@ func (s *server) episodeURL(r *http.Request, seat *table.Seat) string {
 		base = strings.TrimSuffix(s.PublicURL.String(), "/")
 	}
 	return base + routes.Prefix + seat.Key
+}
+
+const openEnvPrefix = "/openenv/"
+
+// OpenEnvURL is the base URL of a world for OpenEnv's clients. It carries the
+// token, since not all of them can send a header.
+func OpenEnvURL(base, token, world string) string {
+	return base + openEnvPrefix + url.PathEscape(token) + "/" + world
+}
+
+func (s *server) serveOpenEnv(w http.ResponseWriter, r *http.Request) {
+	escaped, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.EscapedPath(), openEnvPrefix), "/")
+	name, route, _ := strings.Cut(rest, "/")
+	if token, _ := url.PathUnescape(escaped); !same(token, s.Token) {
+		refuseStranger(w)
+	} else if _, err := s.about(name); err != nil {
+		routes.Fail(w, err)
+	} else {
+		s.envs[name].Serve(w, r, strings.Trim(route, "/"))
+	}
 }

@@ -49,3 +49,18 @@ CREATE TABLE files (
   digest  TEXT PRIMARY KEY,
   content BLOB NOT NULL -- compressed with zstd
 ) STRICT;
+
+-- The episodes of `luca mcp`, from which a restart resumes.
+CREATE TABLE resumable (
+  name TEXT PRIMARY KEY, -- a digest of what the command line asked for
+  id   TEXT NOT NULL UNIQUE,
+  seed INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE resumable_calls (
+  id        TEXT NOT NULL REFERENCES resumable (id),
+  n         INTEGER NOT NULL,
+  tool      TEXT NOT NULL,
+  arguments BLOB, -- as sent
+  PRIMARY KEY (id, n)
+) STRICT;

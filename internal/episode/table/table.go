@@ -49,6 +49,9 @@ type Table struct {
 	memory     atomic.Int64
 	closed     atomic.Bool
 
+	storing sync.RWMutex // read-locked by each store, so that Close can outwait them
+	sealed  bool
+
 	mu          sync.Mutex
 	byKey, byID map[string]*Seat
 	playing     int
@@ -76,7 +79,7 @@ func (t *Table) Open(ctx context.Context, r Request) (*Seat, error) {
 		return nil, err
 	}
 	if r.Seed == nil {
-		r.Seed = new(randomSeed())
+		r.Seed = new(RandomSeed())
 	} else if *r.Seed < 0 || *r.Seed > record.MaxSeed {
 		return nil, Invalid.Errorf("%v", errSeed)
 	}
@@ -101,7 +104,8 @@ func (t *Table) Open(ctx context.Context, r Request) (*Seat, error) {
 	return s, nil
 }
 
-func randomSeed() int64 {
+// RandomSeed is a seed that nobody can guess.
+func RandomSeed() int64 {
 	var bytes [8]byte
 	rand.Read(bytes[:])
 	return int64(binary.LittleEndian.Uint64(bytes[:]) & record.MaxSeed)
@@ -169,6 +173,11 @@ func (t *Table) store(r *record.Record) error {
 	if t.config.Store == nil {
 		return nil
 	}
+	t.storing.RLock()
+	defer t.storing.RUnlock()
+	if t.sealed {
+		return errClosed
+	}
 	if err := t.config.Store(r); err != nil {
 		return Unavailable.Errorf("the episode has ended but cannot be stored: the server's log says why")
 	}
@@ -210,7 +219,8 @@ func (t *Table) remove(s *Seat) {
 }
 
 // Close ends every episode in play. One that has been called is stored in
-// error, since it was not its agent that cut it short.
+// error, since it was not its agent that cut it short. Nothing is stored
+// after Close returns.
 func (t *Table) Close() error {
 	t.mu.Lock()
 	t.closed.Store(true)
@@ -221,7 +231,11 @@ func (t *Table) Close() error {
 	for _, s := range seats {
 		group.Go(func() error { return s.Leave(errShutdown) })
 	}
-	return group.Wait()
+	err := group.Wait()
+	t.storing.Lock()
+	defer t.storing.Unlock()
+	t.sealed = true
+	return err
 }
 
 var errShutdown = errors.New("the server shut down during the episode")

@@ -1,0 +1,238 @@
+openapi: 3.1.0
+info:
+  title: LUCA
+  version: "1"
+  description: >-
+    A harness opens an episode with the operator's token, and hands its agent the episode's URL, which needs no
+    token and opens nothing else. A tool's refusal is a result, with status 200. No other status is a result.
+security:
+  - token: []
+paths:
+  /v1/openapi.json:
+    get:
+      operationId: getOpenAPI
+      summary: This document
+      responses:
+        "200": {description: The document., content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/status:
+    get:
+      operationId: getStatus
+      summary: What is in play, beside the limits
+      responses:
+        "200": {description: The status., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/worlds:
+    get:
+      operationId: listWorlds
+      summary: Each world's settings, tools and scores
+      responses:
+        "200":
+          description: The worlds, the default first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [worlds]
+                properties:
+                  worlds: {type: array, items: {$ref: "#/components/schemas/World"}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/worlds/{world}:
+    get:
+      operationId: getWorld
+      summary: One world's settings, tools and scores
+      parameters:
+        - {name: world, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: The world., content: {application/json: {schema: {$ref: "#/components/schemas/World"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/episodes:
+    post:
+      operationId: openEpisode
+      summary: Open an episode
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+      responses:
+        "200": {description: The episode., content: {application/json: {schema: {$ref: "#/components/schemas/Episode"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/episodes/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getRecord
+      summary: A stored episode, with its seed and truth, as luca export writes it
+      responses:
+        "200": {description: The record., content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: abandonEpisode
+      summary: Abandon an episode. It is scored and stored if it was ever called, and dropped if not
+      responses:
+        "200": {description: It has ended., content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/episodes/{id}/end:
+    post:
+      operationId: endEpisodeWithReason
+      summary: End an episode, and say why
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/Ending"}}}
+      responses:
+        "200": {description: It has ended., content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /e/{key}:
+    get:
+      operationId: getBriefing
+      summary: The episode's prompt and tools
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/key"
+      responses:
+        "200": {description: The briefing., content: {application/json: {schema: {$ref: "#/components/schemas/Briefing"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /e/{key}/tools/{name}:
+    post:
+      operationId: callTool
+      summary: Call a tool
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/key"
+        - {name: name, in: path, required: true, schema: {type: string}}
+      requestBody:
+        description: The tool's arguments.
+        content: {application/json: {schema: {type: object}}}
+      responses:
+        "200":
+          description: The tool's result. A refusal has the one field error, and costs nothing.
+          headers:
+            Luca-Done: {description: Present once the episode has ended., schema: {type: boolean}}
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /e/{key}/end:
+    post:
+      operationId: endEpisode
+      summary: End the episode, if it has not ended, and get its scores
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/key"
+      responses:
+        "200": {description: It is scored and stored., content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /e/{key}/mcp:
+    post:
+      operationId: mcp
+      summary: The same tools over MCP's streamable HTTP transport, with no session
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/key"
+      requestBody:
+        content: {application/json: {schema: {type: object}}}
+      responses:
+        "200": {description: A JSON-RPC reply., content: {application/json: {schema: {type: object}}}}
+        "202": {description: A notification was taken.}
+        default: {description: The request broke the transport's rules or found no episode.}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "LUCA_TOKEN, or the one that luca serve printed."}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    key: {name: key, in: path, required: true, description: The last part of the episode's url., schema: {type: string}}
+  responses:
+    Failure:
+      description: The request was not carried out.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error, code]
+            properties:
+              error: {type: string}
+              code: {type: string, enum: [invalid, unauthorized, forbidden, not_found, gone, too_large, skipped, full, unavailable]}
+  schemas:
+    Request:
+      type: object
+      description: Any other field is one of the world's settings, such as tier or genes.
+      additionalProperties: true
+      properties:
+        world: {type: string, default: organism}
+        settings: {type: object, description: "The world's settings, for those who prefer them apart."}
+        split: {type: string, enum: [test, train], default: test}
+        seed: {type: integer, minimum: 0, maximum: 9007199254740991, description: Unguessable if left out.}
+        file: {type: object, description: "An organism file's content, in place of a seed."}
+        reward: {type: string, default: composite, description: The score to give as the reward.}
+        agent: {type: string, default: anonymous, description: The label to store the episode under.}
+        agent_version: {type: string, description: A mark that keeps these episodes apart from the agent's earlier ones.}
+    Briefing:
+      type: object
+      required: [world, settings, budget, prompt, tools]
+      properties:
+        world: {type: string}
+        settings: {type: object, additionalProperties: {type: string}}
+        budget: {type: integer}
+        prompt: {type: string}
+        tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
+    Episode:
+      allOf:
+        - $ref: "#/components/schemas/Briefing"
+        - type: object
+          required: [id, url, mcp_url]
+          properties:
+            id: {type: string, description: The record's id.}
+            url: {type: string, description: All that the agent needs.}
+            mcp_url: {type: string}
+    Tool:
+      type: object
+      required: [name, description, input_schema]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        input_schema: {type: object}
+    Ending:
+      type: object
+      additionalProperties: false
+      properties:
+        ending: {type: string, default: stopped, description: "Why the agent stopped, such as turn_limit. The episode is scored."}
+        detail: {type: string}
+        error: {type: string, description: "A fault that was not the agent's. The episode is stored in error, unscored."}
+    Result:
+      type: object
+      required: [done]
+      properties:
+        done: {type: boolean}
+        ending: {type: string}
+        scores: {type: object, additionalProperties: {type: number}}
+        reward: {type: number}
+    World:
+      type: object
+      required: [name, summary, version, settings, tools, scores]
+      properties:
+        name: {type: string}
+        summary: {type: string}
+        version: {type: integer}
+        settings: {type: array, items: {$ref: "#/components/schemas/Setting"}}
+        tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
+        scores: {type: array, items: {type: string}}
+    Setting:
+      type: object
+      required: [name, help]
+      properties:
+        name: {type: string}
+        help: {type: string}
+        default: {type: string}
+        choices: {type: array, items: {type: string}}
+        set: {type: boolean, description: A value is a list of choices.}
+        min: {type: number}
+        max: {type: number}
+        whole: {type: boolean}
+    Status:
+      type: object
+      required: [version, storing, episodes, max_episodes, memory_bytes, max_memory_bytes, idle_seconds]
+      properties:
+        version: {type: string}
+        storing: {type: boolean}
+        episodes: {type: integer}
+        max_episodes: {type: integer}
+        memory_bytes: {type: integer}
+        max_memory_bytes: {type: integer}
+        idle_seconds: {type: number, description: 0 for no limit.}

@@ -1,0 +1,222 @@
+package openenv
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"luca/agent"
+	"luca/internal/episode/routes"
+	"luca/internal/episode/table"
+	"luca/record"
+)
+
+// A session is one client's run of episodes. It is safe for concurrent use.
+type session struct {
+	env *Env
+
+	mu        sync.Mutex
+	seat      *table.Seat // nil before a reset
+	episodeID string
+	steps     int
+	paid      bool
+	closed    bool
+}
+
+// A client that loses its socket opens another without a word, so a step must
+// never open an episode: the policy would find itself in a different world.
+var errNoEpisode = table.Invalid.Errorf("there is no episode: reset first. An episode ends when its connection does")
+
+// Python writes these where JSON has no spelling. In a step they are the policy's mistake.
+var nonFinite = strings.NewReplacer("NaN", "0", "Infinity", "0")
+
+func isJSON(text []byte) bool {
+	return json.Valid(text) || json.Valid([]byte(nonFinite.Replace(string(text))))
+}
+
+// handle answers one message of a socket, or returns nil if it asks to close.
+func (s *session) handle(ctx context.Context, message []byte) []byte {
+	if !isJSON(message) {
+		return errorFrame("INVALID_JSON", object{"message": "the message is not JSON"})
+	}
+	parsed := gjson.ParseBytes(message)
+	var reply []byte
+	var err error
+	switch data := parsed.Get("data"); parsed.Get("type").Str {
+	case "step":
+		reply, err = s.step(data)
+	case "reset":
+		reply, err = s.reset(ctx, data)
+	case "state":
+		reply = frame("state", s.state())
+	case "mcp":
+		reply = frame("mcp", s.env.answerRPC([]byte(data.Raw), s))
+	case "close":
+	default:
+		reply = errorFrame("UNKNOWN_TYPE", object{"message": "a message's type must be reset, step, state, mcp or close"})
+	}
+	if err != nil {
+		return s.env.failureFrame(err)
+	}
+	return reply
+}
+
+func (s *session) reset(ctx context.Context, data gjson.Result) ([]byte, error) {
+	fields, err := table.Fields([]byte(data.Raw))
+	if err != nil {
+		return nil, err
+	}
+	episodeID := gjson.ParseBytes(fields["episode_id"]).String()
+	if gjson.ParseBytes(fields["seed"]).Type == gjson.Null && fields["index"] != nil {
+		fields["seed"] = fields["index"] // OpenEnv's name for a task's place in its split
+	}
+	delete(fields, "episode_id")
+	delete(fields, "index")
+	request := table.Request{World: s.env.about.Name, Split: "train", Via: "openenv"}
+	if err := request.Read(fields); err != nil {
+		return nil, err
+	} else if request.World != s.env.about.Name {
+		return nil, table.Invalid.Errorf("this URL serves the %s world: each world has its own", s.env.about.Name)
+	} else if len(episodeID) > 255 {
+		return nil, table.Invalid.Errorf("episode_id must be at most 255 bytes")
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, errNoSession
+	}
+	if err := s.leave("its client reset before the end"); err != nil {
+		return nil, err
+	}
+	if s.seat, err = s.env.table.Open(ctx, request); err != nil {
+		return nil, err
+	}
+	s.episodeID = cmp.Or(episodeID, s.seat.ID)
+	brief := s.seat.Brief()
+	return observation(object{"prompt": brief.Prompt, "budget": brief.Budget}), nil
+}
+
+func (s *session) leave(why string) error {
+	if s.seat != nil {
+		if err := s.seat.Leave(agent.Stop{Ending: table.EndingAbandoned, Detail: why}); err != nil {
+			return err
+		}
+	}
+	s.seat, s.episodeID, s.steps, s.paid = nil, "", 0, false
+	return nil
+}
+
+func (s *session) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	_ = s.leave("its client left before the end") // the table keeps what it could not store
+}
+
+func (s *session) state() object {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.seat == nil {
+		return object{"episode_id": nil, "step_count": 0}
+	}
+	return object{"episode_id": s.episodeID, "step_count": s.steps}
+}
+
+// call needs the lock.
+func (s *session) call(tool string, arguments gjson.Result) (agent.Reply, error) {
+	if s.seat == nil {
+		return agent.Reply{}, errNoEpisode
+	}
+	reply, err := s.seat.Call(tool, json.RawMessage(arguments.Raw))
+	if err == nil {
+		s.steps++
+	}
+	return reply, err
+}
+
+const unreadable = `"result":null,"error":{"error_type":"invalid_args","message":` +
+	`"an action looks like {\"type\": \"call_tool\", \"tool_name\": \"<tool>\", \"arguments\": {...}}"}`
+
+// step takes any action at all, since a policy wrote it. One that names no
+// tool is recorded as a refused call, so that it counts towards the call limit.
+func (s *session) step(action gjson.Result) ([]byte, error) {
+	tool, arguments := action.Get("tool_name").Str, action.Get("arguments")
+	if tool == "" && action.Get("type").Str == "list_tools" {
+		return observation(object{"tools": s.env.about.Tools}), nil
+	}
+	if !wellFormed(action) {
+		tool = ""
+	}
+	if tool == "" {
+		arguments = action
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	reply, err := s.call(tool, arguments)
+	if err != nil {
+		return nil, err
+	}
+
+	// This is the hot path, and the result is already encoded.
+	text := make([]byte, 0, len(reply.JSON)+256)
+	text = append(append(text, `{"type":"observation","data":{"observation":{"tool_name":`...), record.Encode(tool[:min(len(tool), 200)])...)
+	if tool == "" {
+		text = append(text, ","+unreadable...)
+	} else {
+		text = append(append(append(text, `,"result":{"data":`...), reply.JSON...), `},"error":null`...)
+	}
+	switch {
+	case !reply.Done:
+		return append(text, `},"reward":0.0,"done":false}}`...), nil
+	case s.paid:
+		return append(text, `},"reward":0.0,"done":true}}`...), nil
+	}
+	result := s.seat.Result()
+	s.paid = true
+	text = append(append(text, `,"scores":`...), record.Encode(result.Scores)...)
+	return append(append(append(text, `},"reward":`...), record.Encode(result.Reward)...), `,"done":true}}`...), nil
+}
+
+// wellFormed reports whether an action holds nothing that would go unread.
+func wellFormed(action gjson.Result) (known bool) {
+	action.ForEach(func(key, _ gjson.Result) bool {
+		known = key.Str == "tool_name" || key.Str == "arguments" || key.Str == "type" || key.Str == "metadata"
+		return known
+	})
+	return known
+}
+
+func frame(kind string, data any) []byte { return record.Encode(object{"type": kind, "data": data}) }
+
+func observation(of object) []byte {
+	return frame("observation", object{"observation": of, "reward": nil, "done": false})
+}
+
+func errorFrame(code string, data object) []byte {
+	data["code"] = code
+	return frame("error", data)
+}
+
+func (e *Env) failureFrame(err error) []byte {
+	failure := routes.Failure(err)
+	switch {
+	case failure.Code == table.Full:
+		data := e.capacity()
+		data["message"] = failure.Message
+		return errorFrame("CAPACITY_REACHED", data)
+	case failure.Code == table.Unknown:
+		return errorFrame("SESSION_ERROR", object{"message": failure.Message})
+	}
+	// Not VALIDATION_ERROR, which verifiers takes for the policy's mistake and scores.
+	return errorFrame("EXECUTION_ERROR", object{"message": failure.Message})
+}
+
+func (e *Env) capacity() object {
+	load := e.table.Load()
+	return object{"active_sessions": load.Episodes, "max_sessions": load.MaxEpisodes}
+}
