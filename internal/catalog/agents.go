@@ -46,6 +46,9 @@ func (Catalog) player(w world.World, spec study.AgentSpec) (study.Player, error)
 	if strings.HasPrefix(spec.Name, execPrefix) {
 		return execPlayer(spec)
 	}
+	if pythonAgent.MatchString(strings.TrimSpace(spec.Name)) {
+		return pythonPlayer(spec)
+	}
 	var names []string
 	for _, player := range Builtins(w) {
 		if strings.EqualFold(strings.TrimSpace(spec.Name), player.Name) {

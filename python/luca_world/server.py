@@ -1,0 +1,124 @@
+"""The luca server behind the sessions: one of our own, or one at a URL."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import threading
+import weakref
+from pathlib import Path
+from typing import IO, Any
+
+from luca_world import _http, _program
+from luca_world._http import ServerError
+
+
+class Server:
+    """A `luca serve`, shared by any number of sessions, threads and child processes.
+
+    Args:
+        url: A running server. Without it, this starts one on a free loopback
+            port, which stops when it is closed or when Python exits.
+        token: The server's token. For a `url`, the default is LUCA_TOKEN.
+        db: Where a server of our own stores finished episodes. None stores nothing.
+    """
+
+    def __init__(
+        self, url: str | None = None, *, token: str | None = None, db: str | os.PathLike[str] | None = "luca.db"
+    ) -> None:
+        self._stop: weakref.finalize[..., Server] | None = None
+        if url is None:
+            self.token = token or secrets.token_hex(24)
+            self.url = self._start(db)
+        else:
+            self.token = token or os.environ.get("LUCA_TOKEN", "")
+            self.url = url.rstrip("/")
+            if not self.token:
+                raise ValueError("a server at a URL needs its token: pass token=, or set LUCA_TOKEN")
+
+    def _start(self, db: str | os.PathLike[str] | None) -> str:
+        storing = ["--no-store"] if db is None else ["--db", str(Path(db).expanduser().absolute())]
+        command = [_program.path(), "serve", "--addr", "127.0.0.1:0", "--json", "--exit-with-stdin", *storing]
+        log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        try:
+            process = subprocess.Popen(
+                # No idle limit: an open notebook or a model that is rate limited has not given up.
+                [*command, "--idle", "0"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env={**os.environ, "LUCA_TOKEN": self.token},
+                start_new_session=True,  # so that interrupting a notebook's cell spares it
+            )
+        except OSError as error:
+            log.close()
+            raise ServerError(f"the luca program cannot be started: {error}") from error
+        self._stop = weakref.finalize(self, _stop, process, log, os.getpid())
+        assert process.stdout is not None
+        line = process.stdout.readline()
+        if not line:
+            self.close()
+            raise ServerError("luca serve stopped before it was ready")
+        return str(json.loads(line)["url"])
+
+    def request(self, method: str, path: str, body: object = None) -> Any:
+        """Call one of the operator's routes. A request that the server finds wrong is a ValueError."""
+        response = _http.request(method, self.url + path, body, self.token)
+        if response.status in (400, 422):
+            raise ValueError(response.error)
+        return response.checked()
+
+    def world(self, name: str) -> dict[str, Any]:
+        """Describe a world: its version, settings, tools and scores."""
+        worlds: dict[str, dict[str, Any]] = {w["name"]: w for w in self.request("GET", "/v1/worlds")["worlds"]}
+        if name not in worlds:
+            raise ValueError(f"unknown world {name!r}: choose from {', '.join(worlds)}")
+        return worlds[name]
+
+    def close(self) -> None:
+        """Stop a server of our own, once it has stored what has finished. Raises if it had failed."""
+        if self._stop is not None:
+            self._stop()
+
+    def __enter__(self) -> Server:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_stop": None}  # a copy uses the server, and does not own it
+
+    def __repr__(self) -> str:
+        return f"Server({self.url!r})"
+
+
+def _stop(process: subprocess.Popen[bytes], log: IO[bytes], owner: int) -> None:
+    if os.getpid() != owner:
+        return
+    with log:
+        if sys.platform != "win32":
+            process.terminate()  # closing its input is not enough while a forked child holds that too
+        process.communicate()
+        log.seek(0)
+        if process.returncode != 0:
+            said = log.read().decode(errors="replace").strip()[-2000:]
+            raise ServerError(f"luca serve ended with status {process.returncode}: {said}")
+
+
+_lock = threading.Lock()
+_shared: Server | None = None
+
+
+def resolve(server: Server | str | None) -> Server:
+    """The server that a `server=` argument means. None is one that the whole process shares."""
+    global _shared
+    if server is not None:
+        return server if isinstance(server, Server) else Server(server)
+    with _lock:
+        _shared = _shared or Server()
+        return _shared

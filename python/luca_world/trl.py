@@ -1,0 +1,105 @@
+"""An environment for TRL's GRPOTrainer. It does not import TRL.
+
+GRPOTrainer(..., train_dataset=Dataset.from_dict({"seed": range(10_000)}), environment_factory=environment())
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+from luca_world import _http
+from luca_world.episode import Episode
+from luca_world.server import Server, resolve
+
+
+class Environment:
+    """One rollout at a time. TRL offers the model every other public method as a tool; `environment` adds them."""
+
+    _world: ClassVar[Mapping[str, Any]]
+    _options: ClassVar[Mapping[str, Any]]
+    _episode: Episode | None = None
+
+    @property
+    def episode(self) -> Episode:
+        """The rollout's episode. In a reward function, `episode.end()` gives all its scores."""
+        if self._episode is None:
+            raise RuntimeError("call reset first")
+        return self._episode
+
+    def reset(self, **row: Any) -> str:
+        """Open the episode that a row of the dataset names, and return its prompt."""
+        if row.get("seed") is None:
+            raise ValueError("give the dataset a seed column, so that the rollouts of one group share a world")
+        if self._episode is not None:
+            self._episode.abandon("its reward was never asked for")  # which leaves an ended one alone
+        columns = {"seed", "split", *(setting["name"] for setting in self._world["settings"])}
+        given = {name: value for name, value in row.items() if name in columns and value is not None}
+        self._episode = Episode(self._world["name"], **{**self._options, **given})
+        return self._episode.prompt
+
+    def get_reward(self) -> float:
+        """End the episode and pay its score.
+
+        TRL turns a tool's exception into a message to the model, so this is where a dead server raises.
+        """
+        return float(self.episode.end()[self._options["reward"]])
+
+
+def environment(
+    world: str = "organism",
+    *,
+    reward: str = "composite",
+    split: str = "train",
+    agent: str = "trl",
+    server: Server | str | None = None,
+    **settings: object,
+) -> type[Environment]:
+    """Make the class to pass as `environment_factory`, with a method for each of the world's tools.
+
+    `reward` names the score that is paid; the rest is as for `Episode`. The dataset
+    needs a `seed` column. A column named `split`, or after a setting, overrides it for its row.
+    """
+    server = resolve(server)
+    about = server.world(world)
+    if reward not in about["scores"]:
+        raise ValueError(f"unknown reward {reward!r}: choose from {', '.join(about['scores'])}")
+    options = {**settings, "reward": reward, "split": split, "agent": agent, "server": server}
+    methods = {tool["name"]: _method(tool) for tool in about["tools"]}
+    return type(f"Luca{world.title()}", (Environment,), {"_world": about, "_options": options, **methods})
+
+
+def _method(tool: Mapping[str, Any]) -> Callable[..., str]:
+    """A method that forwards whatever it is given. Transformers reads its schema from its signature and docstring."""
+
+    def method(self: Environment, /, **arguments: object) -> str:
+        return _http.encode(self.episode.call(tool["name"], arguments))
+
+    properties = tool["input_schema"].get("properties", {})
+    hints = {name: _hint(schema) for name, schema in properties.items()}
+    parameters = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)]
+    parameters += [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=hints[name]) for name in hints]
+    described = "".join(f"\n    {name}: {_describe(schema)}" for name, schema in properties.items())
+
+    method.__name__ = method.__qualname__ = tool["name"]
+    method.__doc__ = tool["description"] + (f"\n\nArgs:{described}" if described else "")
+    method.__annotations__ = hints
+    method.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return method
+
+
+def _hint(schema: Mapping[str, Any]) -> Any:
+    if schema["type"] == "array":
+        return list.__class_getitem__(_hint(schema["items"]))
+    return {"string": str, "number": float, "integer": int, "boolean": bool, "object": dict}[schema["type"]]
+
+
+def _describe(schema: Mapping[str, Any]) -> str:
+    """An argument's description, with what its type hint cannot say."""
+    text = str(schema["description"])
+    if "enum" in schema:
+        return f"{text} (choices: {_http.encode(schema['enum'])})"
+    if "properties" in schema.get("items", {}):
+        return f"{text} Each item has these fields: {_http.encode(schema['items']['properties'])}"
+    return text

@@ -1,0 +1,31 @@
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import Script  # noqa: E402
+
+import luca_world  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def scripts(tmp_path_factory):
+    conditions = {"organism": {"tier": "easy", "mode": "disease", "genes": 12}, "circuit": {}}
+    folder = tmp_path_factory.mktemp("scripts")
+    return {w: Script(w, {**s, "seed": 3, "split": "train"}, folder / f"{w}.db") for w, s in conditions.items()}
+
+
+@pytest.fixture(params=["organism", "circuit"])
+def script(request, scripts):
+    return scripts[request.param]
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "luca.db"
+
+
+@pytest.fixture
+def server(db, monkeypatch):
+    with luca_world.Server(db=db) as server:
+        monkeypatch.setenv("LUCA_TOKEN", server.token)
+        yield server

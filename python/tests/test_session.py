@@ -1,0 +1,198 @@
+import json
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import time
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import scripted
+from support import ROOT, output, records
+
+import luca_world
+from luca_world import CircuitSession, Episode, Server, ServerError, Session
+
+BLOCK = {"G001": {"type": "BLOCK"}}
+
+
+def kill(server):
+    process = server._stop.peek()[2][0]
+    process.kill()
+    process.wait()
+
+
+def test_a_session_matches_luca_run(script, server, db):
+    kind = {"organism": Session, "circuit": CircuitSession}[script.world]
+    with kind(server=server.url, **script.settings) as session:
+        scripted.run(session)
+        assert session.done
+    assert session.scores == session.end() == script.scores
+    script.assert_stored(db)
+
+
+def test_plain_http_matches_luca_run(script, server, db):
+    def post(url, body, **headers):
+        with urllib.request.urlopen(urllib.request.Request(url, json.dumps(body).encode(), headers)) as response:
+            return json.load(response)
+
+    body = {"world": script.world, **script.settings}
+    url = post(server.url + "/v1/episodes", body, Authorization=f"Bearer {server.token}")["url"]
+    assert [post(f"{url}/tools/{call['tool']}", call["arguments"]) for call in script.calls] == script.results
+    script.assert_stored(db)
+
+
+def test_each_tool_has_a_method_with_its_arguments(server):
+    for world, kind in {"organism": Session, "circuit": CircuitSession}.items():
+        for tool in server.world(world)["tools"]:
+            if tool["name"] != "end_episode":
+                code = getattr(kind, tool["name"]).__code__
+                assert list(code.co_varnames[1 : code.co_argcount]) == tool["input_schema"].get("required", [])
+
+
+def test_the_papers_calls_and_the_budget(server):
+    session = Session(server=server, seed=0, tier="easy", mode="disease", budget=2)
+    assert (session.budget, session.budget_used, session.is_disease) == (2, 0, True)
+    assert set(session.test_rescue(BLOCK)) == {"error"}
+    assert session.run_experiment(BLOCK)["budget_remaining"] == 1
+    assert session.submit_malfunction_hypothesis(target_name="G001", malfunction_type="LOCK_HI")["stored"]
+    assert "restored_fraction" in session.test_rescue(BLOCK)
+    assert "budget is spent" in session.run_experiment(BLOCK)["error"]
+    assert [session.get_next_prediction_task().get("done") for _ in range(3)] == [None, None, True]
+    assert (session.budget_used, session.budget_remaining, session.done, session.scores) == (2, 0, False, None)
+    assert session.end()["prediction"] == 0
+    assert "ended" in session.get_info()["error"]
+    assert not Session(server=server).is_disease
+
+
+def test_mistakes_are_refusals(server):
+    session = Session(server=server)
+    task = session.get_next_prediction_task()
+    for result in [
+        session.submit_prediction(task["task_id"], dict.fromkeys(task["phenotype_labels"], float("nan"))),
+        session.call("../end"),
+        session.call("no such tool?"),
+        session.run_experiment(None),
+    ]:
+        assert set(result) == {"error"}
+    assert (session.done, session.budget_used) == (False, 0)
+
+
+def test_numpy_values_are_numbers(server):
+    def play(seed, matrix):
+        return CircuitSession(server=server, seed=seed).submit_prediction(matrix)["scores"]
+
+    assert play(np.int64(1), np.full((8, 2), 0.25, np.float32)) == play(1, [(0.25, 0.25)] * 8)
+
+
+def test_wrong_options_name_the_choices(server, monkeypatch):
+    with pytest.raises(ValueError, match="easy, medium, hard"):
+        Session(server=server, tier="impossible")
+    with pytest.raises(ValueError, match=r"no setting .teir."):
+        Session(server=server, teir="easy")
+    with pytest.raises(ValueError, match="organism, circuit"):
+        Episode("ocean", server=server)
+    with pytest.raises(ValueError, match="looks like http://"):
+        Session(server=server.url.removeprefix("http://"))
+    with pytest.raises(ServerError, match="401"):
+        Session(server=Server(server.url, token="wrong"))
+    monkeypatch.delenv("LUCA_TOKEN")
+    with pytest.raises(ValueError, match="LUCA_TOKEN"):
+        Session(server=server.url)
+
+
+def test_a_server_that_cannot_start_says_why(tmp_path):
+    (tmp_path / "notes.txt").write_text("This is not a database. " * 100)
+    with pytest.raises(ServerError, match=r"notes\.txt"):
+        Server(db=tmp_path / "notes.txt")
+
+
+def test_a_dead_server_raises_even_if_the_agent_swallows_it():
+    server = Server(db=None)
+    with pytest.raises(ServerError, match="no score"), Session(server=server) as session:
+        session.run_experiment(BLOCK)
+        kill(server)
+        with pytest.raises(ServerError, match="no answer"):
+            session.run_experiment(BLOCK)
+    assert session.scores is None
+    with pytest.raises(ServerError):
+        session.end()
+    with pytest.raises(ServerError, match="ended with status"):
+        server.close()
+
+
+@pytest.mark.parametrize(("error", "status"), [(ZeroDivisionError, "scored"), (KeyboardInterrupt, "error")])
+def test_a_crash_is_scored_and_an_interruption_is_not(server, db, error, status):
+    with pytest.raises(error), Session(server=server) as session:
+        session.run_experiment(BLOCK)
+        raise error
+    assert [(r["id"], r["status"]) for r in records(db)] == [(session.id, status)]
+
+
+def test_an_abandoned_episode_has_no_score(server, db):
+    with Session(server=server) as session:
+        session.abandon("the model's API is down")
+    with pytest.raises(ServerError, match="API is down"):
+        session.end()
+    assert [r["status"] for r in records(db)] == ["error"]
+
+
+def test_threads_and_copies_share_a_server(scripts, server, db):
+    script = scripts["organism"]
+
+    def play(_):
+        session = Session(server=pickle.loads(pickle.dumps(server)), **script.settings)
+        scripted.run(luca_world.attach(session.url))
+        return session.end()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(play, range(16))) == [script.scores] * 16
+    script.assert_stored(db, times=16)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_forked_children_use_the_parents_server_and_leave_it_running(tmp_path):
+    program = """if True:
+        import os, sys, luca_world
+        def play():
+            with luca_world.Session(seed=1) as session:
+                assert all(session.run_experiment({})["budget_remaining"] == 30 - i for i in range(31))
+        play()
+        child = os.fork()
+        play()
+        if child:
+            assert os.waitpid(child, 0)[1] == 0
+            play()
+    """
+    output(sys.executable, "-W", "error", "-c", program, cwd=tmp_path)
+    assert [r["status"] for r in records(tmp_path / "luca.db")] == ["scored"] * 4
+
+
+def test_a_killed_python_leaves_no_server():
+    program = "import luca_world; s = luca_world.Server(db=None); print(s.url, flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as python:
+        server = Server(python.stdout.readline().decode().strip(), token="wrong")
+        python.send_signal(signal.SIGTERM)
+    for _ in range(1200):
+        try:
+            server.world("organism")
+        except ServerError as error:
+            if "no answer" in str(error):
+                return
+        time.sleep(0.05)
+    pytest.fail("the server is still there")
+
+
+def test_the_manuals_examples_run(tmp_path):
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    agent, *others = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    assert agent == (ROOT / "examples" / "additive.py").read_text()
+    (tmp_path / "my_agent.py").write_text(agent)
+    runnable = [example for example in others if "GRPOTrainer" not in example]
+    assert runnable
+    for example in runnable:
+        assert output(sys.executable, "-W", "error", "-c", example, cwd=tmp_path)
