@@ -11,7 +11,7 @@ const (
 	// maxPasses bounds the rounds of swapping, which nearly always settle in two.
 	maxPasses = 4
 	// numScenarios is how many plausible circuits an expected gain is averaged over.
-	numScenarios = 16
+	numScenarios = 48
 )
 
 // Plan spends all that is left so as to leave the least error at the queries.
@@ -63,7 +63,7 @@ func BestGain(r *Reader, left Allowance) float64 {
 	var scenarios [numScenarios]vector
 	for i := range scenarios {
 		v := r.laplace.mean
-		v.add(1, new(root.times(&draws()[i])))
+		v.add(1, new(root.times(&draws()[2*i]))) // a draw and its opposite would say much the same
 		scenarios[i] = v.boxed()
 	}
 	_, gain := left.best(func(action int) (sum float64) {

@@ -5,15 +5,18 @@ package audit
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"sync"
 
 	"luca/agent"
+	"luca/agent/bayes"
 	"luca/agent/circuitpolicy"
 	"luca/internal/episode"
 	"luca/record"
 	"luca/world"
 	"luca/world/circuit"
+	"luca/world/organism"
 )
 
 // Reference is the name of the agent that audits compare with, in every world.
@@ -30,12 +33,11 @@ type method struct {
 	// reread scores the reader on the agent's experiments, and fills in all
 	// else that is particular to the world.
 	reread func(context.Context, *replay, *record.Audit) (world.Scores, error)
-	// tasks identifies the questions that an episode was scored on, if they can vary.
-	tasks func(*record.Record) (string, error)
 }
 
 var methods = map[string]method{
-	circuit.Name: {version: circuitpolicy.BayesVersion, reference: circuitpolicy.Bayes, reread: rereadCircuit},
+	organism.Name: {bayes.Version, bayes.Play, rereadOrganism},
+	circuit.Name:  {circuitpolicy.BayesVersion, circuitpolicy.Bayes, rereadCircuit},
 }
 
 // Possible reports whether an episode was scored, in a world that has a reference.
@@ -67,7 +69,8 @@ type Auditor struct {
 // A yardstick is what is kept of the reference's own episode.
 type yardstick struct {
 	scores world.Scores
-	tasks  string
+	// truth is a digest. On one instance, truths differ only in their tasks.
+	truth string
 }
 
 // Episode audits one record, which it does not modify. It refuses one that does not replay as stored.
@@ -92,14 +95,11 @@ func (a *Auditor) Episode(ctx context.Context, stage *episode.Stage, r *record.R
 	for score, reader := range read {
 		audit.Gaps[score] = record.Gap{Agent: r.Scores[score], Reader: reader, Reference: reference.scores[score]}
 	}
-	if m.tasks != nil {
-		tasks, err := m.tasks(r)
-		if err != nil {
-			return nil, err
-		}
-		audit.OtherTasks = tasks != reference.tasks
-	}
+	audit.OtherTasks = record.Digest(record.Encode(transcript.truth())) != reference.truth
 	summariseSteps(audit)
+	if _, err := json.Marshal(audit); err != nil {
+		return nil, fmt.Errorf("the reader's arithmetic failed on these experiments: %w", err)
+	}
 	return audit, nil
 }
 
@@ -110,10 +110,7 @@ func (a *Auditor) yardstick(ctx context.Context, m method, stage *episode.Stage,
 		if err != nil {
 			return y, err
 		}
-		if y.scores = r.Scores; m.tasks != nil {
-			y.tasks, err = m.tasks(r)
-		}
-		return y, err
+		return yardstick{r.Scores, record.Digest(r.Truth)}, nil
 	}))
 	y, err := once.(func() (yardstick, error))()
 	if err != nil {

@@ -24,6 +24,6 @@ func rereadCircuit(_ context.Context, p *replay, audit *record.Audit) (world.Sco
 			audit.Steps = append(audit.Steps, record.Step{Call: i, Gain: reader.Bits() - before, Best: best})
 		}
 	}
-	reward, _ := circuit.Score(reader.Predict(), p.End().Truth.(circuit.Truth).Targets)
+	reward, _ := circuit.Score(reader.Predict(), p.truth().(circuit.Truth).Targets)
 	return world.Scores{circuit.ScoreReward: reward}, nil
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"iter"
+	"sync"
 
 	"luca/internal/episode"
 	"luca/record"
@@ -15,6 +16,8 @@ type replay struct {
 	world.Episode
 	brief  world.Brief
 	record *record.Record
+	// truth ends the episode, at its first call.
+	truth func() any
 }
 
 func newReplay(stage *episode.Stage, r *record.Record) (*replay, error) {
@@ -22,7 +25,7 @@ func newReplay(stage *episode.Stage, r *record.Record) (*replay, error) {
 		return nil, err
 	}
 	referee, err := stage.Condition.Open(stage.Key(r.Seed))
-	return &replay{referee, stage.Condition.Brief(), r}, err
+	return &replay{referee, stage.Condition.Brief(), r, sync.OnceValue(func() any { return referee.End().Truth })}, err
 }
 
 // replies yields the index and reply of each call that was carried out, but
