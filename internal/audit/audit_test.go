@@ -20,7 +20,7 @@ import (
 	"luca/world/circuit"
 )
 
-func newStage(t *testing.T, w world.World, settings world.Settings) *episode.Stage {
+func newStage(t testing.TB, w world.World, settings world.Settings) *episode.Stage {
 	t.Helper()
 	stage, err := episode.NewStage(w, settings, nil, "", episode.Secret{})
 	if err != nil {
@@ -29,7 +29,7 @@ func newStage(t *testing.T, w world.World, settings world.Settings) *episode.Sta
 	return stage
 }
 
-func play(t *testing.T, stage *episode.Stage, seed int64, player agent.Func) *record.Record {
+func play(t testing.TB, stage *episode.Stage, seed int64, player agent.Func) *record.Record {
 	t.Helper()
 	live, err := stage.Start("id", stage.Group("subject", nil), seed, 0)
 	if err != nil {
@@ -44,18 +44,18 @@ func play(t *testing.T, stage *episode.Stage, seed int64, player agent.Func) *re
 
 // A subject is a stage on which agents are played and audited.
 type subject struct {
-	*testing.T
+	testing.TB
 	stage   *episode.Stage
 	auditor *audit.Auditor
 }
 
-func newSubject(t *testing.T, w world.World, settings world.Settings) subject {
+func newSubject(t testing.TB, w world.World, settings world.Settings) subject {
 	return subject{t, newStage(t, w, settings), new(audit.Auditor)}
 }
 
 func (s subject) audit(seed int64, player agent.Func) (*record.Record, *record.Audit) {
 	s.Helper()
-	r := play(s.T, s.stage, seed, player)
+	r := play(s.TB, s.stage, seed, player)
 	a, err := s.auditor.Episode(s.Context(), s.stage, r)
 	if err != nil {
 		s.Fatal(err)

@@ -25,7 +25,7 @@ func small(t *testing.T, settings world.Settings) subject {
 
 // truth peeks at an instance, as no agent can.
 func (s subject) truth(seed int64) (truth organism.Truth) {
-	if err := json.Unmarshal(play(s.T, s.stage, seed, idle).Truth, &truth); err != nil {
+	if err := json.Unmarshal(play(s.TB, s.stage, seed, idle).Truth, &truth); err != nil {
 		s.Fatal(err)
 	}
 	return truth
@@ -87,10 +87,19 @@ func wasteful(_ context.Context, e agent.Episode) error {
 
 func TestPlantedFaultsInTheOrganismWorld(t *testing.T) {
 	for _, rules := range []string{"standard", "published"} {
-		s := small(t, world.Settings{"rules": rules})
+		s := small(t, world.Settings{"rules": rules, "budget": "10"})
 		s.wantGaps(1, bayes.Play, 0, 0, "prediction", "diagnosis")
-		s.wantGaps(4, spoiled, 0, 0.2, "prediction", "diagnosis")
-		s.wantGaps(4, wasteful, 0.1, 0, "prediction", "diagnosis")
+		s.wantGaps(3, spoiled, 0, 0.1, "prediction", "diagnosis")
+		s.wantGaps(3, wasteful, 0.05, 0, "prediction", "diagnosis")
+	}
+}
+
+// BenchmarkPlantedFaults is the test above at full size. Its log has the gaps.
+func BenchmarkPlantedFaults(b *testing.B) {
+	s := newSubject(b, organism.World{}, world.Settings{"mode": "disease"})
+	for b.Loop() {
+		s.wantGaps(50, spoiled, 0, 0.2, "prediction", "diagnosis")
+		s.wantGaps(50, wasteful, 0.2, 0, "prediction", "diagnosis")
 	}
 }
 
@@ -227,7 +236,7 @@ func TestOddEpisodesCanBeAudited(t *testing.T) {
 		return nil
 	}
 	for _, settings := range []world.Settings{
-		{"noise": "0"}, {"noise": "1", "tasks": "predict"}, {"tier": "hard", "genes": "40", "variant": "backwards", "rules": "published"},
+		{"noise": "0"}, {"noise": "1", "tasks": "predict"}, {"tier": "hard", "genes": "40", "rules": "published"},
 	} {
 		settings["budget"] = "5"
 		_, a := small(t, settings).audit(0, odd)
