@@ -47,6 +47,7 @@ predictions, its diagnosis of a fault and its rescue, each on its own.`,
 		SilenceErrors: true,
 	}
 	root.AddCommand(newRun())
+	root.AddCommand(newAudit())
 	root.AddCommand(newShow())
 	root.AddCommand(newExport())
 	root.AddCommand(newVerify())

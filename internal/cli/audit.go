@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"luca/internal/audit"
+	"luca/internal/catalog"
+	"luca/internal/episode"
+	"luca/internal/report"
+	"luca/internal/store"
+	"luca/record"
+)
+
+func newAudit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Split lost score into the choice of experiments and the reading of them",
+		Long: `Give each stored episode's experiments, as they stood at each answer, to the Bayesian
+reference's reader, and report two gaps:
+
+  design     the reference's own score, minus the reader's on the agent's experiments
+  inference  that second score, minus the agent's
+
+Audits are stored, and appear in exports, reports and the web pages. The same command
+again audits only what is new. No agent is run but the reference, and private episodes
+need their LUCA_SECRET.
+
+` + strings.ReplaceAll(record.AuditCaveat, ". ", ".\n"),
+		Example: `  luca audit
+  luca audit --agent causal-sweep --mode disease
+  luca audit --db results.db --world circuit`,
+		Args: cobra.NoArgs,
+	}
+	selected := addSelectionFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		db, filter, err := selected.open()
+		if err != nil {
+			return err
+		}
+		err = auditSelection(cmd, db, filter)
+		return cmp.Or(err, db.Close())
+	}
+	return cmd
+}
+
+func auditSelection(cmd *cobra.Command, db *store.DB, filter store.Filter) error {
+	auditor := &audit.Auditor{Stored: storedReference(db)}
+	var audited, found, unscored, failed atomic.Int64
+	bar := newProgressBar(-1, "auditing")
+	err := forEachRecord(cmd.Context(), db, filter, func(ctx context.Context, r *record.Record, restage stageFunc) error {
+		defer func() { _ = bar.Add(1) }()
+		if !audit.Possible(&r.Summary) {
+			unscored.Add(1)
+			return nil
+		} else if !audit.Due(&r.Summary) {
+			found.Add(1)
+			return nil
+		}
+		var result *record.Audit
+		stage, err := restage()
+		if err == nil {
+			result, err = auditor.Episode(ctx, stage, r)
+		}
+		if err == nil {
+			audited.Add(1)
+			return db.QueueAudit(r.ID, result)
+		}
+		if ctx.Err() == nil && failed.Add(1) <= failuresShown {
+			fmt.Fprintln(os.Stderr, report.Printable(r.ID+": "+err.Error()))
+		}
+		return ctx.Err()
+	})
+	_ = bar.Finish()
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("interrupted; the same command continues from here: %w", err)
+	} else if err = cmp.Or(err, db.Flush()); err != nil {
+		return err
+	}
+	cmd.PrintErrf("%d audited, %d already audited, %d unscored and left out\n", audited.Load(), found.Load(), unscored.Load())
+
+	if audited.Load()+found.Load() > 0 {
+		err = printAudits(cmd, db, filter)
+	}
+	if err == nil && failed.Load() > 0 {
+		err = fmt.Errorf("%d episodes could not be audited", failed.Load())
+	}
+	return err
+}
+
+// storedReference finds the episodes that `luca run` has had the current reference play.
+func storedReference(db *store.DB) func(*episode.Stage, int64) (*record.Record, error) {
+	return func(stage *episode.Stage, seed int64) (*record.Record, error) {
+		w, err := catalog.World(stage.Condition.Brief().World)
+		if err != nil {
+			return nil, err
+		}
+		for _, player := range catalog.Builtins(w) {
+			if player.Name == audit.Reference {
+				r, err := db.Get(record.ID(stage.Group(player.Name, player.Settings).Key(), stage.Instance(seed), 0))
+				if !errors.Is(err, store.ErrNotFound) {
+					return r, err
+				}
+			}
+		}
+		return nil, nil
+	}
+}
+
+func printAudits(cmd *cobra.Command, _ *store.DB, _ store.Filter) error {
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), record.AuditCaveat)
+	return err
+}
