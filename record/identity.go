@@ -56,10 +56,18 @@ func Difference(a, b *Record) string {
 	}{
 		{"status", a.Status, b.Status}, {"ending", a.Ending, b.Ending}, {"scores", a.Scores, b.Scores},
 		{"truth", a.Truth, b.Truth}, {"measures", a.Measures, b.Measures}, {"traits", a.Traits, b.Traits},
+		{"model's text", spoken(a.Turns), spoken(b.Turns)},
 	} {
 		if differ(part.a, part.b) {
 			return part.name
 		}
 	}
 	return ""
+}
+
+func spoken(turns []Turn) (texts []string) {
+	for _, turn := range turns {
+		texts = append(texts, turn.Text)
+	}
+	return texts
 }

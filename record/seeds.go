@@ -28,7 +28,7 @@ func ParseSeeds(text string) (Seeds, error) {
 		}
 		first, err1 := strconv.ParseInt(strings.TrimSpace(from), 10, 64)
 		last, err2 := strconv.ParseInt(strings.TrimSpace(to), 10, 64)
-		if err1 != nil || err2 != nil || first > last || last > MaxSeed {
+		if err1 != nil || err2 != nil || first > last || last > MaxSeed || strings.Contains(to, "-") {
 			return nil, fmt.Errorf("%.40q is not a seed or a rising range of them: write seeds from 0 to %d like 0-19,42", part, int64(MaxSeed))
 		}
 		spans = append(spans, Span{first, last})

@@ -50,6 +50,7 @@ predictions, its diagnosis of a fault and its rescue, each on its own.`,
 	root.AddCommand(newAudit())
 	root.AddCommand(newShow())
 	root.AddCommand(newExport())
+	root.AddCommand(newMerge())
 	root.AddCommand(newVerify())
 	root.AddCommand(newOrganism())
 	root.AddCommand(newServe())

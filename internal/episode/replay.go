@@ -40,8 +40,8 @@ func (s *Stage) Verify(r *record.Record) error {
 	if r.Status == record.Failed {
 		replayed.Ending = r.Ending // which the calls do not decide
 	}
-	// The prompt's wording may have changed since, which no result depends on.
-	replayed.PromptHash = r.PromptHash
+	// No result depends on the model's text, nor on how the prompt was worded then.
+	replayed.Turns, replayed.PromptHash = r.Turns, r.PromptHash
 	if part := record.Difference(r, replayed); part != "" {
 		return fmt.Errorf("the replay differs in its %s", part)
 	}
