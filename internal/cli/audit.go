@@ -114,7 +114,14 @@ func storedReference(db *store.DB) func(*episode.Stage, int64) (*record.Record, 
 	}
 }
 
-func printAudits(cmd *cobra.Command, _ *store.DB, _ store.Filter) error {
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), record.AuditCaveat)
-	return err
+func printAudits(cmd *cobra.Command, db *store.DB, filter store.Filter) error {
+	r, err := loadReport(db, filter)
+	if err != nil {
+		return err
+	}
+	document, err := r.Document("audit")
+	if err != nil {
+		return err
+	}
+	return document.WriteText(cmd.OutOrStdout())
 }

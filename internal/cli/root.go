@@ -47,6 +47,8 @@ predictions, its diagnosis of a fault and its rescue, each on its own.`,
 		SilenceErrors: true,
 	}
 	root.AddCommand(newRun())
+	root.AddCommand(newReport())
+	root.AddCommand(newCompare())
 	root.AddCommand(newAudit())
 	root.AddCommand(newShow())
 	root.AddCommand(newExport())

@@ -101,7 +101,7 @@ func runStudy(cmd *cobra.Command, s *study.Study, db *store.DB, workers int) err
 
 	standings, err := analysis.Standings(s.Summaries(db), world.Composite)
 	if err == nil {
-		err = report.Leaderboard(cmd.OutOrStdout(), standings)
+		err = report.Leaderboard(cmd.OutOrStdout(), standings, catalog.Worlds())
 	}
 	if err == nil && failed.Load() > 0 {
 		err = fmt.Errorf("%d episodes are in error and unscored: the same command plays them again", failed.Load())

@@ -1,4 +1,3 @@
-// Package report draws tables and figures.
 package report
 
 import (
@@ -26,4 +25,9 @@ func SpreadsheetText(text string) string {
 		return "'" + text
 	}
 	return text
+}
+
+// slug reduces text to lower-case letters and digits, in words joined by a separator.
+func slug(text, separator string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), separator)
 }

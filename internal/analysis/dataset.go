@@ -1,0 +1,162 @@
+package analysis
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"luca/record"
+)
+
+// The metrics that a dataset adds to an episode's own scores and measures.
+const (
+	InputTokens     = "input_tokens"
+	CachedTokens    = "cache_read_tokens"
+	OutputTokens    = "output_tokens"
+	ReasoningTokens = "reasoning_tokens"
+	Cost            = "cost"
+	AuditVersion    = "audit_version"
+	GainedBits      = "gained_bits"
+	BestBits        = "best_bits"
+
+	// These go before a score's name, for its three values in the audit.
+	AuditAgent     = "audit_agent_"
+	AuditReader    = "audit_reader_"
+	AuditReference = "audit_reference_"
+	// These go before the name of a verdict or a failure mode, for 1 if it applies and 0 if not.
+	Verdict = "verdict_"
+	Failure = "failure_"
+	// Incident goes before a kind of incident, for their number.
+	Incident = "incident_"
+)
+
+// Verdicts lists the audit's verdicts on a diagnosis, from the best.
+var Verdicts = []string{record.Supported, record.Lucky, record.EvidenceIgnored, record.EvidenceLacking}
+
+// A Dataset holds the numbers of many episodes, in about half a kilobyte each.
+// The zero Dataset is empty. Any number of goroutines may read it and its
+// pools, but none while Add runs.
+type Dataset struct {
+	Pools []*Pool // in the order first seen
+	byKey map[string]*Pool
+	last  *Pool
+}
+
+// Collect reads summaries into a new dataset.
+func Collect(summaries iter.Seq2[*record.Summary, error]) (*Dataset, error) {
+	d := new(Dataset)
+	for s, err := range summaries {
+		if err != nil {
+			return nil, err
+		}
+		d.Add(s)
+	}
+	return d, nil
+}
+
+// Add takes summaries in any order. One that it has seen replaces its earlier self.
+func (d *Dataset) Add(s *record.Summary) {
+	p := d.pool(s.Group)
+	e := &Episode{ID: s.ID, Instance: s.Instance, Repeat: s.Repeat, Status: s.Status, Ending: s.Ending}
+	e.values = slices.Repeat([]float64{math.NaN()}, len(p.metrics))
+	visitMetrics(s, func(name string, value float64) { e.values = place(e.values, p.metrics, name, value, math.NaN()) })
+	for name, value := range s.Traits {
+		e.traits = place(e.traits, p.traits, name, value, "")
+	}
+	if at, found := slices.BinarySearchFunc(p.Episodes, e, compareEpisodes); found {
+		p.Episodes[at] = e
+	} else {
+		p.Episodes = slices.Insert(p.Episodes, at, e)
+	}
+}
+
+func (d *Dataset) pool(g *record.Group) *Pool {
+	if d.last != nil && d.last.Group == g {
+		return d.last
+	}
+	if d.byKey == nil {
+		d.byKey = map[string]*Pool{}
+	}
+	key := g.Key()
+	if d.byKey[key] == nil {
+		d.byKey[key] = &Pool{Group: g, metrics: map[string]int{}, traits: map[string]int{}}
+		d.Pools = append(d.Pools, d.byKey[key])
+	}
+	d.last = d.byKey[key]
+	return d.last
+}
+
+// place puts a value in its name's column of a row, adding the column if it is new.
+func place[V any](row []V, columns map[string]int, name string, value, absent V) []V {
+	column, known := columns[name]
+	if !known {
+		column = len(columns)
+		columns[name] = column
+	}
+	for len(row) <= column {
+		row = append(row, absent)
+	}
+	row[column] = value
+	return row
+}
+
+func visitMetrics(s *record.Summary, visit func(name string, value float64)) {
+	for _, numbers := range []map[string]float64{s.Measures, s.Scores} {
+		for name, value := range numbers {
+			visit(name, value)
+		}
+	}
+	if usage := s.Meta.Usage; usage != nil {
+		visit(InputTokens, float64(usage.Input))
+		visit(CachedTokens, float64(usage.CacheRead))
+		visit(OutputTokens, float64(usage.Output))
+		visit(ReasoningTokens, float64(usage.Reasoning))
+		if usage.Cost != nil {
+			visit(Cost, *usage.Cost)
+		}
+	}
+	for kind, count := range s.Meta.Incidents {
+		visit(Incident+kind, float64(count))
+	}
+	if s.Audit != nil {
+		visitAudit(s.Audit, visit)
+	}
+}
+
+func visitAudit(audit *record.Audit, visit func(name string, value float64)) {
+	visit(AuditVersion, float64(audit.Version))
+	if audit.Gain != nil && audit.Best != nil {
+		visit(GainedBits, *audit.Gain)
+		visit(BestBits, *audit.Best)
+	}
+	for score, gap := range audit.Gaps {
+		visit(AuditAgent+score, gap.Agent)
+		visit(AuditReader+score, gap.Reader)
+		visit(AuditReference+score, gap.Reference)
+	}
+	if audit.Diagnosis != "" {
+		for _, verdict := range Verdicts {
+			visit(Verdict+verdict, indicator(verdict == audit.Diagnosis))
+		}
+	}
+	for mode, occurred := range audit.Failures {
+		visit(Failure+mode, indicator(occurred))
+	}
+}
+
+func indicator(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func compareInstances(a, b record.Instance) int {
+	return cmp.Or(cmp.Compare(a.Seed, b.Seed), strings.Compare(a.File, b.File))
+}
+
+func compareEpisodes(a, b *Episode) int {
+	return cmp.Or(compareInstances(a.Instance, b.Instance), cmp.Compare(a.Repeat, b.Repeat), strings.Compare(a.ID, b.ID))
+}

@@ -1,0 +1,111 @@
+package figure
+
+import "slices"
+
+// Dots is a grid of panels that share their rows and their horizontal axis.
+type Dots struct {
+	Axis   string
+	Rows   []string
+	Series []string // none stands for one that needs no name
+	Panels []DotPanel
+	// Signed fits the axis to the data and marks zero. Otherwise it runs from 0 to 1.
+	Signed bool
+}
+
+// A DotPanel has an entry for each of the chart's rows.
+type DotPanel struct {
+	Title  string
+	Points [][]Point // by row, then series
+	// Bars, if any, give each row a histogram, with bins centred evenly from 0 to 1.
+	Bars [][]float64
+}
+
+func (d Dots) draw(c *canvas) {
+	left := 0.0
+	for _, row := range d.Rows {
+		left = max(left, textWidth(row, textSize))
+	}
+	left += margin + 8
+	if len(d.Series) > 0 {
+		c.legend(d.Series, min(left, 90), false)
+	}
+	across := min(len(d.Panels), 3)
+	if len(d.Panels) == 4 || across == 3 && left > 170 {
+		across = 2
+	}
+	width := (pageWidth-2*margin-left+gutter)/float64(across) - gutter
+	pitch, marks := 7+6*float64(max(len(d.Series), 1)), d.ticks()
+	if d.Panels[0].Bars != nil {
+		pitch = 26
+	}
+	for line := range slices.Chunk(d.Panels, across) {
+		titleLines := 0
+		for i, panel := range line {
+			title := wrap(panel.Title, width, textSize)
+			for j, text := range title {
+				c.text(text, left+float64(i)*(width+gutter)+width/2, c.height+float64(j+1)*leading-2, textSize, 0.5)
+			}
+			titleLines = max(titleLines, len(title))
+		}
+		top := c.height + float64(titleLines)*leading + 2
+		for r, row := range d.Rows {
+			c.text(row, left-8, top+(float64(r)+0.5)*pitch+2.8, textSize, 1)
+		}
+		for i, panel := range line {
+			from := left + float64(i)*(width+gutter)
+			d.drawPanel(c, panel, scale{marks[0], marks[len(marks)-1], from + 4, from + width - 4}, marks, top, pitch)
+		}
+		c.height = top + float64(len(d.Rows))*pitch + 19
+	}
+	c.text(d.Axis, (left+pageWidth-2*margin)/2, c.height+3, textSize, 0.5)
+	c.height += 10
+}
+
+func (d Dots) ticks() []float64 {
+	if !d.Signed {
+		return ticks(0, 1)
+	}
+	low, high := -0.01, 0.01
+	for _, panel := range d.Panels {
+		for _, p := range slices.Concat(panel.Points...) {
+			low, high = min(low, p.Low), max(high, p.High)
+		}
+	}
+	return ticks(low, high)
+}
+
+func (d Dots) drawPanel(c *canvas, panel DotPanel, x scale, marks []float64, top, pitch float64) {
+	bottom := top + float64(len(d.Rows))*pitch
+	for r := 0; r < len(d.Rows); r += 2 {
+		c.box(xy{x.from - 4, top + float64(r)*pitch}, xy{x.to + 4, top + float64(r+1)*pitch}, ink, 0.05)
+	}
+	for _, mark := range marks {
+		opacity := faint
+		if d.Signed && mark == 0 {
+			opacity = 0.8
+		}
+		c.rule(xy{x.at(mark), top}, xy{x.at(mark), bottom + 2}, opacity)
+		c.text(tickText(mark), x.at(mark), bottom+10, smallSize, 0.5)
+	}
+	c.rule(xy{x.from - 4, bottom}, xy{x.to + 4, bottom}, 1)
+	for r, bars := range panel.Bars {
+		base := top + float64(r+1)*pitch - 7
+		for i, share := range bars {
+			centre, half := x.at(float64(i)/float64(len(bars)-1)), min(3.5, 0.42*(x.to-x.from)/float64(len(bars)-1))
+			if share > 0 {
+				c.box(xy{centre - half, base}, xy{centre + half, base - max(0.4, (pitch-9)*share/slices.Max(bars))}, ink, 0.5)
+			}
+		}
+	}
+	for r, points := range panel.Points {
+		for s, p := range points {
+			y := top + (float64(r)+0.5)*pitch + 6*(float64(s)-float64(len(points)-1)/2)
+			if panel.Bars != nil {
+				y += pitch/2 - 3.5
+			}
+			if p.N > 0 {
+				c.estimate(p, s, func(value float64) xy { return xy{x.at(value), y} })
+			}
+		}
+	}
+}

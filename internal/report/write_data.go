@@ -1,0 +1,147 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"luca/record"
+)
+
+// groups gives the key of every group behind any cell.
+func (d Document) groups() map[*record.Group]string {
+	keys := map[*record.Group]string{}
+	for _, s := range d.Sections {
+		for _, t := range s.Tables {
+			for _, part := range t.Parts {
+				for _, cell := range slices.Concat(part.Rows...) {
+					for _, g := range []*record.Group{cell.Group, cell.Against} {
+						if g != nil && keys[g] == "" {
+							keys[g] = g.Key()
+						}
+					}
+				}
+			}
+		}
+	}
+	return keys
+}
+
+type object = map[string]any
+
+// WriteJSON writes each row as an object keyed by column, with numbers unrounded.
+func (d Document) WriteJSON(out io.Writer) error {
+	keys, groups, sections := d.groups(), object{}, []object{}
+	for g, key := range keys {
+		groups[key] = g
+	}
+	for _, s := range d.Sections {
+		var tables []object
+		for _, t := range s.Tables {
+			var rows []object
+			for _, part := range t.Parts {
+				for _, cells := range part.Rows {
+					rows = append(rows, t.jsonRow(part, cells, keys))
+				}
+			}
+			tables = append(tables, object{"title": t.Title, "scope": t.Scope, "columns": t.Columns, "notes": append([]string{}, t.Notes...), "rows": rows})
+		}
+		sections = append(sections, object{"id": s.ID, "title": s.Title, "intro": s.Intro, "tables": tables})
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", " ")
+	return encoder.Encode(object{"title": d.Title, "sections": sections, "groups": groups})
+}
+
+func (t Table) jsonRow(part Part, cells []Cell, keys map[*record.Group]string) object {
+	values := object{}
+	row := object{"condition": part.Title, "values": values}
+	if part.Warning != "" {
+		row["warning"] = part.Warning
+	}
+	for i, cell := range slices.Backward(cells) {
+		switch e := cell.Estimate; {
+		case e != nil:
+			values[t.Columns[i]] = object{"value": e.Value, "low": e.Low, "high": e.High, "n": e.N}
+		case cell.Label:
+			values[t.Columns[i]] = cell.Text
+		default:
+			values[t.Columns[i]] = cell.Number
+		}
+		if cell.Group != nil {
+			row["group"] = keys[cell.Group]
+		}
+		if cell.Against != nil {
+			row["against"] = keys[cell.Against]
+		}
+	}
+	return row
+}
+
+// WriteCSV writes a line for each number, with the settings of its group in columns of their own.
+func (d Document) WriteCSV(out io.Writer) error {
+	keys, present := d.groups(), map[string]string{}
+	for g := range keys {
+		maps.Copy(present, g.Settings)
+	}
+	settings := slices.Sorted(maps.Keys(present))
+	describe := func(g *record.Group) []string {
+		if g == nil {
+			return make([]string, 4+len(settings))
+		}
+		fields := []string{g.World, strconv.Itoa(g.WorldVersion), g.Split, g.Agent}
+		for _, name := range settings {
+			fields = append(fields, g.Settings[name])
+		}
+		return fields
+	}
+	w := csv.NewWriter(out)
+	write := func(before, numbers, after []string) { // the writer keeps its first error
+		_ = w.Write(slices.Concat(spreadsheetTexts(before), numbers, spreadsheetTexts(after)))
+	}
+	write([]string{"section", "table", "condition", "row", "column"}, []string{"value", "low", "high", "n"},
+		slices.Concat([]string{"world", "world_version", "split", "agent"}, settings, []string{"group", "against", "scope", "warning"}))
+	for _, s := range d.Sections {
+		for _, t := range s.Tables {
+			for _, part := range t.Parts {
+				for _, cells := range part.Rows {
+					var labels []string
+					for _, cell := range filter(cells, func(c Cell) bool { return c.Label }) {
+						labels = append(labels, cell.Text)
+					}
+					for i, cell := range cells {
+						if numbers := cell.numbers(); numbers != nil {
+							write([]string{s.ID, t.Title, part.Title, strings.Join(labels, "; "), t.Columns[i]}, numbers,
+								append(describe(cell.Group), keys[cell.Group], keys[cell.Against], t.Scope, part.Warning))
+						}
+					}
+				}
+			}
+		}
+	}
+	w.Flush()
+	return w.Error()
+}
+
+// numbers gives a cell's value, interval and n, or nil if it has no value.
+func (c Cell) numbers() []string {
+	exact := func(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }
+	if e := c.Estimate; e != nil {
+		return []string{exact(e.Value), exact(e.Low), exact(e.High), strconv.Itoa(e.N)}
+	} else if c.Number != nil {
+		return []string{exact(*c.Number), "", "", ""}
+	}
+	return nil
+}
+
+func spreadsheetTexts(texts []string) []string {
+	safe := make([]string, len(texts))
+	for i, text := range texts {
+		safe[i] = SpreadsheetText(text)
+	}
+	return safe
+}
