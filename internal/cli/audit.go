@@ -21,7 +21,7 @@ import (
 
 func newAudit() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "audit",
+		Use:   "audit [EPISODE]",
 		Short: "Split lost score into the choice of experiments and the reading of them",
 		Long: `Give each stored episode's experiments, as they stood at each answer, to the Bayesian
 reference's reader, and report two gaps:
@@ -31,31 +31,72 @@ reference's reader, and report two gaps:
 
 Audits are stored, and appear in exports, reports and the web pages. The same command
 again audits only what is new. No agent is run but the reference, and private episodes
-need their LUCA_SECRET.
+need their LUCA_SECRET. Given an episode's id, or the start of it, the command shows
+that one alone, with the worth of each experiment.
 
 ` + strings.ReplaceAll(record.AuditCaveat, ". ", ".\n"),
 		Example: `  luca audit
   luca audit --agent causal-sweep --mode disease
-  luca audit --db results.db --world circuit`,
-		Args: cobra.NoArgs,
+  luca audit --db results.db --world circuit
+  luca audit 3fa9c1`,
+		Args: cobra.MaximumNArgs(1),
 	}
 	selected := addSelectionFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		db, filter, err := selected.open()
 		if err != nil {
 			return err
 		}
-		err = auditSelection(cmd, db, filter)
+		if len(args) == 1 {
+			err = auditOne(cmd, db, args[0])
+		} else {
+			err = auditSelection(cmd, db, filter)
+		}
 		return cmp.Or(err, db.Close())
 	}
 	return cmd
+}
+
+func auditOne(cmd *cobra.Command, db *store.DB, id string) error {
+	r, err := db.Get(id)
+	if err != nil {
+		return err
+	}
+	if audit.Due(&r.Summary) || r.Audit == nil {
+		stage, err := restage(r)
+		if err != nil {
+			return fmt.Errorf("cannot audit %s: %w", r.ID, err)
+		}
+		auditor := audit.Auditor{Stored: storedReference(db)}
+		if r.Audit, err = auditor.Episode(cmd.Context(), stage, r); err != nil {
+			return fmt.Errorf("cannot audit %s: %w", r.ID, err)
+		}
+		if err := db.QueueAudit(r.ID, r.Audit); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), report.EpisodeAudit(r))
+	return err
+}
+
+// restage rebuilds the stage of one record.
+func restage(r *record.Record) (*episode.Stage, error) {
+	w, err := catalog.World(r.World)
+	if err != nil {
+		return nil, err
+	}
+	key, err := secret()
+	if err != nil {
+		return nil, err
+	}
+	return episode.Restage(w, r, key)
 }
 
 func auditSelection(cmd *cobra.Command, db *store.DB, filter store.Filter) error {
 	auditor := &audit.Auditor{Stored: storedReference(db)}
 	var audited, found, unscored, failed atomic.Int64
 	bar := newProgressBar(-1, "auditing")
-	err := forEachRecord(cmd.Context(), db, filter, func(ctx context.Context, r *record.Record, restage stageFunc) error {
+	err := forEachRecord(cmd.Context(), db, filter, func(ctx context.Context, r *record.Record, staged stageFunc) error {
 		defer func() { _ = bar.Add(1) }()
 		if !audit.Possible(&r.Summary) {
 			unscored.Add(1)
@@ -65,7 +106,7 @@ func auditSelection(cmd *cobra.Command, db *store.DB, filter store.Filter) error
 			return nil
 		}
 		var result *record.Audit
-		stage, err := restage()
+		stage, err := staged()
 		if err == nil {
 			result, err = auditor.Episode(ctx, stage, r)
 		}

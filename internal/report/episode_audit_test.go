@@ -1,0 +1,37 @@
+package report
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"testing"
+
+	"luca/record"
+)
+
+func TestEpisodeAudit(t *testing.T) {
+	r := &record.Record{Transcript: record.Transcript{Calls: []record.Call{
+		{}, {Read: json.RawMessage("{\"interventions\":{\"G1\":\"BLOCK\",\"\x1b[2J\":\"BOOST\"}}")},
+	}}}
+	if got := EpisodeAudit(r); got != "" {
+		t.Errorf("without an audit, got %q", got)
+	}
+	r.Audit = &record.Audit{
+		Gaps:      map[string]record.Gap{"diagnosis": {Agent: 0, Reader: 1, Reference: 0.5}},
+		Diagnosis: record.EvidenceIgnored, Prior: new(0.02), Belief: new(0.95),
+		Failures: map[string]bool{record.SignalTestUnused: true, record.RescueWithoutDiagnosis: false},
+		Steps:    []record.Step{{Call: 1, Gain: 1.5, Best: 2.25, Belief: new(0.95)}, {Call: 99}},
+	}
+	got := EpisodeAudit(r)
+	for _, want := range []string{
+		`design gap -0\.500, inference gap \+1\.000`, `evidence ignored.*0\.020 to 0\.950`, `signal test unused`,
+		`2 +G1 BLOCK, \\x1b\[2J BOOST +1\.50 +2\.25 +0\.950`, `no proven ceiling`, `--disclose`,
+	} {
+		if !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("no %s in:\n%s", want, got)
+		}
+	}
+	if strings.Contains(got, "rescue without") {
+		t.Errorf("a failure that did not occur is in:\n%s", got)
+	}
+}
