@@ -18,7 +18,7 @@ var strategy = analyser{"strategy", "Strategy",
 			draw(plot{name: "budget", caption: "Budget spent in all, and before the first prediction task was asked for.", axis: "share of the budget", columns: []int{1, 2}})
 		note := "Coverage is of the genes that can be targeted. BLOCK share is of interventions on genes. Redundancy is the share of experiments that test a gene again."
 		if b.Name == circuitWorld {
-			note = "Coverage is of the 12 actions. Redundancy is the share of experiments that repeat one, and a strong clamp is to −1 or 1."
+			note = "Coverage is of the three nodes that can be clamped. Redundancy is the share of experiments that repeat an action, and a strong clamp is to −1 or 1."
 		}
 		b.grid(b.conditions, coverage, meanOf("single-gene share", "single_gene_share", 3), blockShare, redundancy, meanOf("strong-clamp share", "strong_clamp_share", 3)).
 			table("Choice of experiments", note).
