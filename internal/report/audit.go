@@ -17,7 +17,7 @@ var audit = analyser{"audit", "Audit",
 			agent, reader, reference := analysis.AuditAgent+score, analysis.AuditReader+score, analysis.AuditReference+score
 			b.grid(conditions, gapOf("design gap", reference, reader), gapOf("inference gap", reader, agent),
 				meanOf("own score", agent, 3), meanOf("reread", reader, 3), meanOf("reference", reference, 3)).
-				table("Gaps in "+words(score), append([]string{"Gaps are paired by seed, with bootstrap intervals. Reread is the reference's score from the agent's experiments."}, notes...)...).
+				table("Gaps in "+words(score), append([]string{"Gaps are paired by seed, with bootstrap intervals. Reread is the reference's score from the agent's experiments. " + tiesNote}, notes...)...).
 				draw(plot{name: "audit " + score, caption: "Score lost in " + words(score) + ", by the choice of experiments and in reading them.",
 					axis: words(score) + " score lost", columns: []int{0, 1}, signed: true})
 		}

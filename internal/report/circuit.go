@@ -1,21 +1,17 @@
 package report
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
-	"slices"
 
+	"luca/record"
 	"luca/world"
+	"luca/world/circuit"
 )
 
-const (
-	circuitWorld = "circuit"
-	// A sample run is for reading, and `luca show` has the rest.
-	maxSampleCalls = 30
-	maxSampleText  = 120
-)
-
-var circuit = analyser{"circuit", "Circuits", "Reward is 1 / (1 + normalised mean squared error) against the noiseless targets.", func(b *builder) {
-	if b.Name != circuitWorld {
+var circuits = analyser{"circuit", "Circuits", "Reward is 1 / (1 + normalised mean squared error) against the noiseless targets.", func(b *builder) {
+	if b.Name != circuit.Name {
 		return
 	}
 	median := column{"median episode", func(e *entry) Cell {
@@ -24,32 +20,66 @@ var circuit = analyser{"circuit", "Circuits", "Reward is 1 / (1 + normalised mea
 		}
 		return blank
 	}}
-	g := b.grid(b.conditions, median, meanOf("reward", "reward", 3), meanOf("RMSE", "rmse", 4)).table("Policies",
+	g := b.grid(b.conditions, meanOf("reward", circuit.ScoreReward, 3), meanOf("RMSE", circuit.ScoreRMSE, 4), median).table("Policies",
 		"RMSE is over the episodes that made a prediction. `luca show EPISODE` prints a median episode.")
 	if len(g.conditions) > 0 && b.fetch != nil {
-		c := g.conditions[0]
-		b.sampleRun(c, c.entries[0], g.cells[c.entries[0]][0].Episode)
+		if err := b.sampleRun(g.conditions[0]); err != nil {
+			b.err = fmt.Errorf("cannot show a sample run: %w", err)
+		}
 	}
 }}
 
-// sampleRun shows the calls of one episode.
-func (b *builder) sampleRun(c *condition, e *entry, id string) {
-	r, err := b.fetch(id)
+// sampleRun shows the leading agent's median episode.
+func (b *builder) sampleRun(c *condition) error {
+	leader := c.entries[0]
+	r, err := b.fetch(leader.pool.Median(world.Composite).ID)
 	if err != nil {
-		b.err = err
-		return
+		return err
 	}
-	part := Part{Title: fmt.Sprintf("%s, seed %d, reward %s", e.label, r.Seed, decimal(r.Scores[world.Composite], 3))}
-	for i, call := range r.Calls[:min(len(r.Calls), maxSampleCalls)] {
-		row := []Cell{countCell(i + 1)}
-		for _, text := range []string{call.Tool, string(call.Arguments), string(call.Result)} {
-			row = append(row, labelCell(shorten(text, maxSampleText)))
+	readings, predictions, err := readCircuitRun(r)
+	if err != nil {
+		return err
+	}
+	title := fmt.Sprintf("%s, seed %d, reward %s", leader.label, r.Seed, decimal(r.Scores[world.Composite], 3))
+	scope := b.name([]*condition{c}, "").scope
+	b.add(Table{Title: "Sample run: readings", Scope: scope, Columns: []string{"clamp", "x", "y"}, Parts: []Part{{Title: title, Rows: readings}},
+		Notes: []string{"The leading agent's episode of upper median reward, and not its best."}})
+	b.add(Table{Title: "Sample run: predictions", Scope: scope, Columns: []string{"clamps", "predicted x", "true x", "predicted y", "true y"},
+		Parts: []Part{{Title: title, Rows: predictions}}})
+	return nil
+}
+
+func readCircuitRun(r *record.Record) (readings, predictions [][]Cell, err error) {
+	row := func(q circuit.Query, values ...float64) []Cell {
+		clamps := map[string]float64{}
+		err = errors.Join(err, json.Unmarshal(record.Encode(q), &clamps))
+		cells := []Cell{labelCell(pairs(clamps, "%s=%g"))}
+		for _, value := range values {
+			cells = append(cells, numberCell(value, 3))
 		}
-		row[0].Episode = id
-		part.Rows = append(part.Rows, slices.Clip(row))
+		return cells
 	}
-	b.add(Table{
-		Title: "Sample run", Scope: b.name([]*condition{c}, "").scope, Columns: []string{"call", "tool", "arguments", "result"}, Parts: []Part{part},
-		Notes: []string{"The leading agent's episode of upper median reward, and not its best. `luca show " + oneLine(id) + "` prints all of it."},
-	})
+	var truth circuit.Truth
+	err = json.Unmarshal(r.Truth, &truth)
+	observed := false
+	for _, call := range filter(r.Calls, func(c record.Call) bool { return !c.Refused }) {
+		var result struct {
+			circuit.Observation
+			Initial []circuit.Observation `json:"initial_observations"`
+		}
+		err = errors.Join(err, json.Unmarshal(call.Result, &result))
+		switch {
+		case len(result.Initial) > 0 && !observed:
+			readings, observed = append(readings, row(result.Initial[0].Query, result.Initial[0].Values[:]...)), true
+		case call.Tool == circuit.ToolExperiment:
+			readings = append(readings, row(result.Query, result.Values[:]...))
+		case call.Tool == circuit.ToolPredict:
+			var answer circuit.Prediction
+			err = errors.Join(err, json.Unmarshal(call.Read, &answer))
+			for i, q := range circuit.Queries() {
+				predictions = append(predictions, row(q, answer.Prediction[i][0], truth.Targets[i][0], answer.Prediction[i][1], truth.Targets[i][1]))
+			}
+		}
+	}
+	return readings, predictions, err
 }

@@ -97,6 +97,8 @@ func (s *sheet) titles(c contrast) (titles []string, scope string) {
 	return titles, names.scope
 }
 
+const tiesNote = "Where every seed ties, the interval still allows for a difference that these seeds missed."
+
 // A family is signed-rank tests that are corrected together.
 type family struct {
 	ps       []float64
@@ -125,7 +127,7 @@ func (f *family) correct() string {
 	if len(f.ps) > 1 {
 		note += fmt.Sprintf("; Holm p corrects it for %d tests, and the intervals are not corrected", len(f.ps))
 	}
-	return note + "."
+	return note + ". " + tiesNote
 }
 
 // contrastTable lays out a contrast, with its tests added to a family that is yet

@@ -54,7 +54,7 @@ type analyser struct {
 }
 
 var analysers = []analyser{
-	leaderboard, scores, diagnosis, strategy, network, scaling, backwards, vocabulary, seeds, audit, circuit, cost, outcomes, agents,
+	leaderboard, scores, diagnosis, strategy, network, scaling, backwards, vocabulary, seeds, audit, circuits, cost, outcomes, agents,
 }
 
 // SectionIDs lists every section, in a report's order.

@@ -7,6 +7,7 @@ import (
 
 	"luca/internal/analysis"
 	"luca/world"
+	"luca/world/circuit"
 )
 
 var scores = analyser{"scores", "Sub-scores",
@@ -28,7 +29,7 @@ var scores = analyser{"scores", "Sub-scores",
 		if len(b.having("prediction")) > 0 {
 			shown = append(shown, prediction...)
 		}
-		if b.Name != circuitWorld {
+		if b.Name != circuit.Name {
 			b.grid(b.conditions, means(filter(b.Scores, func(score string) bool { return !slices.Contains(shown, score) })...)...).table("Other scores")
 		}
 	}}

@@ -1,6 +1,9 @@
 package report
 
-import "luca/internal/analysis"
+import (
+	"luca/internal/analysis"
+	"luca/world/circuit"
+)
 
 var (
 	budgetUse  = meanOf("budget use", "budget_use", 3)
@@ -14,10 +17,10 @@ var strategy = analyser{"strategy", "Strategy",
 	"How agents spent their budgets. An episode with no experiment has no shares of experiments, and is left out of those means.",
 	func(b *builder) {
 		b.grid(b.conditions, meanOf("experiments", "experiments", 1), budgetUse, beforeTask).table("Budget",
-			"Budget use counts everything that costs, rescue attempts included.").
-			draw(plot{name: "budget", caption: "Budget spent in all, and before the first prediction task was asked for.", axis: "share of the budget", columns: []int{1, 2}})
+			"Budget use counts every call that costs anything.").
+			draw(plot{name: "budget", caption: "How much of its budget each agent spent.", axis: "share of the budget", columns: []int{1, 2}})
 		note := "Coverage is of the genes that can be targeted. BLOCK share is of interventions on genes. Redundancy is the share of experiments that test a gene again."
-		if b.Name == circuitWorld {
+		if b.Name == circuit.Name {
 			note = "Coverage is of the three nodes that can be clamped. Redundancy is the share of experiments that repeat an action, and a strong clamp is to −1 or 1."
 		}
 		b.grid(b.conditions, coverage, meanOf("single-gene share", "single_gene_share", 3), blockShare, redundancy, meanOf("strong-clamp share", "strong_clamp_share", 3)).

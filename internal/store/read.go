@@ -90,7 +90,7 @@ func scanSummary(rows *sql.Rows, g storedGroup, more ...any) (*record.Summary, e
 	if audit == nil {
 		audit = sql.RawBytes("null")
 	}
-	return s, errors.Join(json.Unmarshal(scores, &s.Scores), json.Unmarshal(measures, &s.Measures),
+	return s, errors.Join(decodeNumbers(scores, &s.Scores), decodeNumbers(measures, &s.Measures),
 		json.Unmarshal(traits, &s.Traits), json.Unmarshal(meta, &s.Meta), json.Unmarshal(audit, &s.Audit))
 }
 

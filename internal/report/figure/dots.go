@@ -55,10 +55,10 @@ func (d Dots) draw(c *canvas) {
 			from := left + float64(i)*(width+gutter)
 			d.drawPanel(c, panel, scale{marks[0], marks[len(marks)-1], from + 4, from + width - 4}, marks, top, pitch)
 		}
-		c.height = top + float64(len(d.Rows))*pitch + 19
+		c.height = top + float64(len(d.Rows))*pitch + 22
 	}
-	c.text(d.Axis, (left+pageWidth-2*margin)/2, c.height+3, textSize, 0.5)
-	c.height += 10
+	c.text(d.Axis, (left+pageWidth-2*margin)/2, c.height, textSize, 0.5)
+	c.height += 6
 }
 
 func (d Dots) ticks() []float64 {
@@ -91,9 +91,9 @@ func (d Dots) drawPanel(c *canvas, panel DotPanel, x scale, marks []float64, top
 	for r, bars := range panel.Bars {
 		base := top + float64(r+1)*pitch - 7
 		for i, share := range bars {
-			centre, half := x.at(float64(i)/float64(len(bars)-1)), min(3.5, 0.42*(x.to-x.from)/float64(len(bars)-1))
+			centre, half := x.at(float64(i)/float64(len(bars)-1)), 0.42*(x.to-x.from)/float64(len(bars)-1)
 			if share > 0 {
-				c.box(xy{centre - half, base}, xy{centre + half, base - max(0.4, (pitch-9)*share/slices.Max(bars))}, ink, 0.5)
+				c.box(xy{max(centre-half, x.from-4), base}, xy{min(centre+half, x.to+4), base - max(0.4, (pitch-9)*share/slices.Max(bars))}, ink, 0.5)
 			}
 		}
 	}

@@ -47,7 +47,7 @@ func (f Figure) layOut() *canvas {
 		if c.fewest < c.most {
 			n = fmt.Sprintf("%d to %d", c.fewest, c.most)
 		}
-		foot = "Means with 95% intervals; n = " + n + ". " + foot
+		foot += ". Lines through points are 95% intervals, from " + n + " seeds."
 	}
 	for _, line := range wrap(foot, pageWidth-2*margin, smallSize) {
 		c.height += leading

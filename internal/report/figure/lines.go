@@ -31,8 +31,8 @@ func (l Lines) draw(c *canvas) {
 		y := scale{0, 1, c.height + 4 + height, c.height + 4}
 		for i, panel := range line {
 			left := margin + float64(i)*width
-			c.write(label{text: panel.Axis, at: xy{left + 9, y.at(0.5)}, size: textSize, opacity: 1, anchor: 0.5, upright: true})
-			l.drawPanel(c, panel, scale{math.Log(l.Sizes[0]), math.Log(slices.Max(l.Sizes)), left + indent + 8, left + width - 12}, y)
+			c.write(label{text: panel.Axis, at: xy{left + 11, y.at(0.5)}, size: textSize, opacity: 1, anchor: 0.5, upright: true})
+			l.drawPanel(c, panel, scale{math.Log(l.Sizes[0]), math.Log(slices.Max(l.Sizes)), left + indent + 8, left + width - 17}, y)
 		}
 		c.height += height + 36
 	}
