@@ -25,6 +25,7 @@ import (
 type rollout struct {
 	conn  *websocket.Conn
 	genes []gjson.Result
+	reply bytes.Buffer
 }
 
 func (r *rollout) dial(ctx context.Context, base string) (err error) {
@@ -37,7 +38,11 @@ func (r *rollout) send(message, wanted string) ([]byte, error) {
 	if err := r.conn.Write(context.Background(), websocket.MessageText, []byte(message)); err != nil {
 		return nil, err
 	}
-	_, reply, err := r.conn.Read(context.Background())
+	_, reader, err := r.conn.Reader(context.Background())
+	if r.reply.Reset(); err == nil {
+		_, err = r.reply.ReadFrom(reader)
+	}
+	reply := r.reply.Bytes()
 	if err == nil && !bytes.Contains(reply, []byte(wanted)) {
 		err = fmt.Errorf("%s got %s", message, reply)
 	}
@@ -139,8 +144,8 @@ func stepsPerSecond(b *testing.B, base string, round func(r *rollout, n int) (st
 }
 
 // BenchmarkServeAgainstOpenEnv gives both servers the same clients. The stock
-// one only steps an environment that does nothing. Ours also generates, scores
-// and stores an organism for every 33 steps, of which 31 are experiments.
+// one only steps an environment that does nothing. Ours also generates and scores
+// an organism for every 33 steps, of which 31 are experiments.
 func BenchmarkServeAgainstOpenEnv(b *testing.B) {
 	stock := exec.CommandContext(b.Context(), lucatest.Python(b, "openenv"), "testdata/idle_openenv.py")
 	stdout, err := stock.StdoutPipe()
@@ -154,28 +159,33 @@ func BenchmarkServeAgainstOpenEnv(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	theirs, _ := stepsPerSecond(b, url, func(r *rollout, _ int) (int, error) {
+	theirs, stockSteps := stepsPerSecond(b, url, func(r *rollout, _ int) (int, error) {
 		_, err := r.send(`{"type":"step","data":{}}`, `"observation"`)
 		return 1, err
 	})
 	_ = stock.Process.Kill()
 	_ = stock.Wait()
 
-	server := lucatest.Serve(b, b.TempDir())
-	ours, steps := stepsPerSecond(b, server.OpenEnv["organism"], func(r *rollout, n int) (int, error) {
-		err := r.reset(n)
-		for step := 0; step < defaultBudget && err == nil; step++ {
-			err = r.experiment(step)
-		}
-		if err == nil {
-			err = r.end()
-		}
-		return defaultBudget + 2, err
-	})
 	b.ReportMetric(theirs, "stock-steps/s")
-	b.ReportMetric(ours, "luca-steps/s")
-	b.ReportMetric(ours/theirs, "times")
-	b.ReportMetric(cpuSeconds(server.Stop())/steps*1e6, "luca-cpu-µs/step")
+	b.ReportMetric(cpuSeconds(stock.ProcessState)/stockSteps*1e6, "stock-cpu-µs/step") // its start included
+	for name, flag := range map[string]string{"storing": "--db=luca.db", "no-store": "--no-store"} {
+		server := lucatest.Serve(b, b.TempDir(), flag)
+		ours, steps := stepsPerSecond(b, server.OpenEnv["organism"], playRound)
+		b.ReportMetric(ours, name+"-steps/s")
+		b.ReportMetric(ours/theirs, name+"-times")
+		b.ReportMetric(cpuSeconds(server.Stop())/steps*1e6, name+"-cpu-µs/step")
+	}
+}
+
+func playRound(r *rollout, seed int) (steps int, err error) {
+	err = r.reset(seed)
+	for step := 0; step < defaultBudget && err == nil; step++ {
+		err = r.experiment(step)
+	}
+	if err == nil {
+		err = r.end()
+	}
+	return defaultBudget + 2, err
 }
 
 // BenchmarkServeCall times experiments made one after another by one client.

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -85,8 +86,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 		}
 	}
 	config.Table = table.New(tableConfig)
-	// Without this, garbage may take as much again as the episodes do.
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), tableConfig.Memory+256<<20))
+	defer runtime.KeepAlive(paceCollector(tableConfig.Memory))
 
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
@@ -98,6 +98,15 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	}
 	f.announce(cmd, listener.Addr().(*net.TCPAddr), config)
 	return server.Serve(ctx, listener, config)
+}
+
+// paceCollector keeps garbage to half of what is live, and within the limit.
+// The ballast is never touched, and so takes no memory; it spares a small heap
+// from being collected constantly.
+func paceCollector(limit int64) (ballast []byte) {
+	debug.SetGCPercent(50)
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), limit+256<<20))
+	return make([]byte, 64<<20)
 }
 
 func (f *serveFlags) configure() (config server.Config, tableConfig table.Config, err error) {

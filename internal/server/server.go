@@ -49,7 +49,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	// Requests end after the table has, so that no episode is scored as abandoned.
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer endRequests()
-	web := routes.NewServer(newHandler(config), hosts...)
+	web := routes.NewServer(newHandler(requests, config), hosts...)
 	web.BaseContext = func(net.Listener) context.Context { return requests }
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
@@ -67,10 +67,10 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	return cmp.Or(err, web.Close())
 }
 
-func newHandler(config Config) http.Handler {
+func newHandler(ctx context.Context, config Config) http.Handler {
 	s := &server{config, map[string]*openenv.Env{}}
 	for _, w := range s.Worlds {
-		s.envs[w.About().Name] = openenv.New(s.Table, w.About())
+		s.envs[w.About().Name] = openenv.New(ctx, s.Table, w.About())
 	}
 	operator := http.NewServeMux()
 	for _, route := range s.api() {

@@ -3,6 +3,7 @@
 package openenv
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 
 // An Env is one world's routes.
 type Env struct {
+	ctx   context.Context
 	table *table.Table
 	about world.About
 
@@ -22,9 +24,9 @@ type Env struct {
 	sessions map[string]*named
 }
 
-// New serves a world from a table.
-func New(t *table.Table, about world.About) *Env {
-	return &Env{table: t, about: about, sessions: map[string]*named{}}
+// New serves a world from a table. Its sockets close when ctx ends.
+func New(ctx context.Context, t *table.Table, about world.About) *Env {
+	return &Env{ctx: ctx, table: t, about: about, sessions: map[string]*named{}}
 }
 
 // Serve answers a request for a route below the world's base URL. The caller

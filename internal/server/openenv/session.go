@@ -145,15 +145,9 @@ const unreadable = `"result":null,"error":{"error_type":"invalid_args","message"
 // step takes any action at all, since a policy wrote it. One that names no
 // tool is recorded as a refused call, so that it counts towards the call limit.
 func (s *session) step(action gjson.Result) ([]byte, error) {
-	tool, arguments := action.Get("tool_name").Str, action.Get("arguments")
-	if tool == "" && action.Get("type").Str == "list_tools" {
+	kind, tool, arguments := readAction(action)
+	if kind == "list_tools" {
 		return observation(object{"tools": s.env.about.Tools}), nil
-	}
-	if !wellFormed(action) {
-		tool = ""
-	}
-	if tool == "" {
-		arguments = action
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -164,7 +158,7 @@ func (s *session) step(action gjson.Result) ([]byte, error) {
 
 	// This is the hot path, and the result is already encoded.
 	text := make([]byte, 0, len(reply.JSON)+256)
-	text = append(append(text, `{"type":"observation","data":{"observation":{"tool_name":`...), record.Encode(tool[:min(len(tool), 200)])...)
+	text = gjson.AppendJSONString(append(text, `{"type":"observation","data":{"observation":{"tool_name":`...), tool[:min(len(tool), 200)])
 	if tool == "" {
 		text = append(text, ","+unreadable...)
 	} else {
@@ -182,13 +176,27 @@ func (s *session) step(action gjson.Result) ([]byte, error) {
 	return append(append(append(text, `},"reward":`...), record.Encode(result.Reward)...), `,"done":true}}`...), nil
 }
 
-// wellFormed reports whether an action holds nothing that would go unread.
-func wellFormed(action gjson.Result) (known bool) {
-	action.ForEach(func(key, _ gjson.Result) bool {
-		known = key.Str == "tool_name" || key.Str == "arguments" || key.Str == "type" || key.Str == "metadata"
-		return known
+// readAction gives no tool for an action that holds anything that would go unread.
+func readAction(action gjson.Result) (kind, tool string, arguments gjson.Result) {
+	whole := true
+	action.ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "type":
+			kind = value.Str
+		case "tool_name":
+			tool = strings.Clone(value.Str) // or the record would hold the whole message
+		case "arguments":
+			arguments = value
+		case "metadata":
+		default:
+			whole = false
+		}
+		return true
 	})
-	return known
+	if !whole || tool == "" {
+		return kind, "", action
+	}
+	return kind, tool, arguments
 }
 
 func frame(kind string, data any) []byte { return record.Encode(object{"type": kind, "data": data}) }

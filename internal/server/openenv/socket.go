@@ -2,7 +2,10 @@ package openenv
 
 import (
 	"context"
+	"log"
 	"net/http"
+	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/coder/websocket"
@@ -10,54 +13,85 @@ import (
 	"luca/internal/episode/routes"
 )
 
-// socketFootprint is what a socket's buffers and goroutines hold.
-const socketFootprint = 48 << 10
+const (
+	// socketFootprint is what a socket's buffers and goroutine hold.
+	socketFootprint = 32 << 10
+	// patience is how long an answer may keep a socket's pings waiting.
+	patience = time.Second
+)
+
+// A socket answers one client's messages, in order.
+type socket struct {
+	conn    *websocket.Conn
+	session *session
+	ctx     context.Context // which closes it
+	hangUp  func()
+	idle    *time.Timer
+	turn    sync.Mutex // held from a message's reading to its reply
+}
 
 func (e *Env) serveSocket(w http.ResponseWriter, r *http.Request) {
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // of the origin, which the caller has checked
 	if err != nil {
 		return
 	}
-	defer conn.Close(websocket.StatusNormalClosure, "")
 	conn.SetReadLimit(routes.MaxBody)
-	s, detach, err := e.attach(r.URL.Query().Get("session_id"))
+	session, detach, err := e.attach(r.URL.Query().Get("session_id"))
 	if err != nil {
 		_ = conn.Write(r.Context(), websocket.MessageText, e.failureFrame(err))
+		_ = conn.Close(websocket.StatusTryAgainLater, "")
 		return
 	}
-	defer detach()
+	s := &socket{conn: conn, session: session}
+	s.ctx, s.hangUp = context.WithCancel(e.ctx)
+	s.idle = time.AfterFunc(e.table.Idle(), s.hangUp)
+	context.AfterFunc(s.ctx, func() {
+		s.idle.Stop()
+		detach() // first, so that a client that has closed finds its episode stored
+		_ = conn.Close(websocket.StatusNormalClosure, "")
+	})
+	go s.serve() // and the request's memory is freed
+}
 
-	ctx, hangUp := context.WithCancel(r.Context())
-	defer hangUp()
-	idle := time.AfterFunc(e.table.Idle(), hangUp)
-	defer idle.Stop()
-	// Closing unblocks a read or a write, at less cost than a context for each.
-	defer context.AfterFunc(ctx, func() { _ = conn.CloseNow() })()
-
-	// Reading goes on during a long reset, since that is what answers pings.
-	messages := make(chan []byte)
-	go func() {
-		defer close(messages)
-		defer hangUp()
-		for {
-			_, message, err := conn.Read(context.Background())
-			if err != nil {
-				return
-			}
-			select {
-			case messages <- message:
-			case <-ctx.Done():
-				return
-			}
+// serve reads and answers in one goroutine, which is the quickest way. Pings
+// are answered only by a read, so during a slow answer another takes over.
+// Reads and writes need no context, since closing ends them.
+func (s *socket) serve() {
+	for {
+		_, message, err := s.conn.Read(context.Background())
+		if err != nil {
+			s.hangUp()
+			return
 		}
-	}()
-	for message := range messages {
-		idle.Reset(e.table.Idle())
-		reply := s.handle(ctx, message)
-		if reply == nil || conn.Write(context.Background(), websocket.MessageText, reply) != nil {
+		s.turn.Lock()
+		relief := time.AfterFunc(patience, s.serve)
+		s.idle.Reset(s.session.env.table.Idle())
+		reply := s.answer(message)
+		open := reply != nil && s.conn.Write(context.Background(), websocket.MessageText, reply) == nil
+		if !open {
+			s.idle.Stop()
+			s.hangUp()
+		}
+		s.turn.Unlock()
+		if !relief.Stop() || !open {
 			return
 		}
 	}
+}
+
+// answer does what net/http does for a request: a bug that one client meets
+// must not take everyone's episodes with it.
+func (s *socket) answer(message []byte) (reply []byte) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			log.Printf("panic serving a socket: %v\n%s", bug, debug.Stack())
+			reply = s.session.env.failureFrame(nil)
+		}
+	}()
+	if s.ctx.Err() != nil {
+		return nil
+	}
+	return s.session.handle(s.ctx, message)
 }
 
 // attach finds a socket's session: the named one, or else one that ends with it.

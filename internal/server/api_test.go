@@ -1,0 +1,327 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"luca/internal/episode/routes"
+	"luca/internal/episode/table"
+	"luca/internal/lucatest"
+	"luca/record"
+)
+
+func TestEpisodeIsStoredAsAFurtherRepeat(t *testing.T) {
+	f := serve(t)
+	for repeat, request := range []string{
+		`{"tier": "easy", "mode": "disease", "genes": 20, "tasks": ["rescue", "diagnose"], "seed": 3, "agent": "mine", "budget": null}`,
+		"\uFEFF" + `{"settings": {"tier": "Easy", "mode": "disease", "tasks": "diagnose,rescue"}, "seed": "3", "agent": " mine"}`,
+	} {
+		id, url := f.Open(t, request)
+		expect(t, post(t, url+"/tools/run_experiment", atRest), "budget_remaining", "30")
+		for range 2 {
+			expect(t, post(t, url+"/end", ""), "ending", "stopped", "scores.diagnosis", "0")
+		}
+		expect(t, post(t, url+"/tools/run_experiment", atRest), "error", "the episode has ended, and takes no more calls")
+		_, stored := f.Ask(t, "GET", "/v1/episodes/"+id, "")
+		expect(t, stored, "status", "scored", "seed", "3", "split", "test", "repeat", fmt.Sprint(repeat), "agent", "mine", "agent_settings.via", "http", "calls.#", "1")
+	}
+	f.awaitEmpty(t)
+}
+
+func TestBadRequestsNameTheirCause(t *testing.T) {
+	f := serve(t)
+	for request, cause := range map[string]string{
+		`{"teir": "easy"}`:                               `no setting "teir": choose from rules, tier`,
+		`{"tier": "simple"}`:                             "easy, medium, hard",
+		`{"world": "moon"}`:                              "choose from organism",
+		`{"seed": -1}`:                                   "whole number",
+		`{"seed": 1.5}`:                                  "whole number",
+		`{"seed": 9007199254740993}`:                     "whole number",
+		`{"split": "dev"}`:                               "test, train",
+		`{"reward": "diagnosis"}`:                        "choose a reward from composite",
+		`{"reward": "rmse"}`:                             "choose a reward from composite",
+		`{"agent": "a\u001b[2J"}`:                        "one line",
+		`{"file": "organism.json"}`:                      "file's content",
+		`tier=easy`:                                      "one JSON object",
+		`{"tier": "easy", "settings": {"tier": "hard"}}`: "given twice",
+	} {
+		if status, reply := f.Ask(t, "POST", "/v1/episodes", request); status != 400 || !strings.Contains(gjson.Get(reply, "error").Str, cause) {
+			t.Errorf("%s: %d %s", request, status, reply)
+		}
+	}
+	f.awaitEmpty(t)
+}
+
+func TestHarnessSaysWhyAnEpisodeEnded(t *testing.T) {
+	f := serve(t)
+	for _, c := range []struct {
+		called               bool
+		method, route, body  string
+		status, ending, then string // then: the code that the agent's /end gets
+	}{
+		{false, "POST", "/end", "", "scored", "stopped", ""},
+		{true, "POST", "/end", `{"ending": "turn_limit"}`, "scored", "turn_limit", ""},
+		{true, "POST", "/end", `{"error": "the provider is down"}`, "error", "error", "gone"},
+		{true, "DELETE", "", "", "scored", "abandoned", "not_found"},
+		{false, "DELETE", "", "", "", "", "not_found"},
+	} {
+		id, url := f.Open(t, "")
+		if c.called {
+			post(t, url+"/tools/get_organism_info", "")
+		}
+		_, reply := f.Ask(t, c.method, "/v1/episodes/"+id+c.route, c.body)
+		expect(t, reply, "done", "true")
+		_, stored := f.Ask(t, "GET", "/v1/episodes/"+id, "")
+		expect(t, stored, "status", c.status, "ending", c.ending)
+		expect(t, post(t, url+"/end", ""), "code", c.then)
+	}
+	id, url := f.Open(t, "")
+	expect(t, post(t, url+"/end", `{"error": "leave me out of the mean"}`), "ending", "stopped")
+	_, reply := f.Ask(t, "POST", "/v1/episodes/"+id+"/end", `{"eror": "x"}`)
+	expect(t, reply, "code", "invalid")
+}
+
+func TestOnlyAnEpisodesURLNeedsNoToken(t *testing.T) {
+	f := serve(t)
+	id, episode := f.Open(t, "")
+	key := episode[strings.LastIndex(episode, "/")+1:]
+	patterns := []string{"GET /", "GET /any/page", "GET /?token=", "GET /openenv/wrong/organism/health", "POST /openenv/" + key + "/organism/mcp", "GET /openenv//organism/ws"}
+	for _, route := range new(server).api() {
+		patterns = append(patterns, strings.Replace(route.pattern, "{id}", id, 1))
+	}
+	for _, pattern := range patterns {
+		method, path, _ := strings.Cut(pattern, " ")
+		for _, token := range []string{"", key} {
+			if status, reply := lucatest.Request(t, method, f.URL+path, "", "Authorization", "Bearer "+token); status != 401 {
+				t.Errorf("%s: %d %s", pattern, status, reply)
+			}
+		}
+	}
+	for url, wanted := range map[string]int{episode: 200, episode + "/": 200, f.URL + routes.Prefix + id: 404, episode + "/../../v1/status": 404} {
+		if status, reply := lucatest.Request(t, "GET", url, ""); status != wanted {
+			t.Errorf("%s: %d %s", url, status, reply)
+		}
+	}
+}
+
+func TestLinkSignsABrowserIn(t *testing.T) {
+	f := serve(t)
+	jar, err := cookiejar.New(nil)
+	check(t, err)
+	response, err := (&http.Client{Jar: jar}).Get(Link(f.URL, f.Token))
+	check(t, err)
+	defer response.Body.Close()
+	if response.StatusCode != 200 || response.Request.URL.String() != f.URL+"/" {
+		t.Errorf("the link led to %s with %s", response.Request.URL, response.Status)
+	}
+}
+
+func TestOtherOriginsAndNamesAreRefused(t *testing.T) {
+	f := serve(t, func(c *Config, _ *table.Config) {
+		c.Hosts, c.PublicURL = []string{"Allowed.test"}, &url.URL{Scheme: "http", Host: "luca.test:8000"}
+	})
+	_, public := f.Open(t, "")
+	path, isPublic := strings.CutPrefix(public, "http://luca.test:8000")
+	if !isPublic {
+		t.Fatal(public)
+	}
+	for _, c := range []struct {
+		status  int
+		headers []string
+	}{
+		{200, []string{"Host", "localhost:1"}},
+		{200, []string{"Host", "[::1]:1"}},
+		{200, []string{"Host", "allowed.test"}},
+		{200, []string{"Host", "luca.test:8000"}},
+		{200, []string{"Origin", f.URL}},
+		{403, []string{"Host", "other.test", "Origin", "http://other.test", "Sec-Fetch-Site", "same-origin"}},
+		{403, []string{"Host", "localhost.other.test"}},
+		{403, []string{"Origin", "http://other.test"}},
+		{403, []string{"Origin", "http://127.0.0.1:1"}},
+		{403, []string{"Origin", "null"}},
+		{403, []string{"Sec-Fetch-Site", "same-site", "Sec-Fetch-Dest", "script"}},
+	} {
+		for _, url := range []string{f.URL + path, f.URL + "/", OpenEnvURL(f.URL, f.Token, "organism") + "/health"} {
+			if status, _ := lucatest.Request(t, "GET", url, "", append(c.headers, "Authorization", "Bearer "+f.Token)...); status != c.status {
+				t.Errorf("%s with %q: %d", url, c.headers, status)
+			}
+		}
+	}
+}
+
+func TestAgentsSeeNoSeedTruthOrEarlyScore(t *testing.T) {
+	const seed = "8675309123"
+	f := serve(t)
+	request := `{"mode": "disease", "seed": ` + seed + `}`
+	_, opened := f.Ask(t, "POST", "/v1/episodes", request)
+	url := gjson.Get(opened, "url").Str
+	_, briefing := lucatest.Request(t, "GET", url, "")
+	c := f.dial(t, "organism", "")
+	seen := []string{
+		opened, briefing, post(t, url+"/tools/get_organism_info", ""), post(t, url+"/tools/nothing", ""), post(t, url+"/record", ""),
+		c.send("reset", `{"seed": `+seed+`.5}`), c.send("reset", `{"seed": `+seed+`, "tier": "x"}`),
+		c.send("reset", request), c.call("get_next_prediction_task", "{}"), c.send("state", "null"),
+	}
+	for _, text := range seen {
+		for _, secret := range []string{seed, `"truth"`, `"fault"`, `"scores"`} {
+			if strings.Contains(text, secret) {
+				t.Errorf("%s is in %.300s", secret, text)
+			}
+		}
+	}
+	if ended := post(t, url+"/end", ""); strings.Contains(ended, seed) || strings.Contains(ended, "fault") {
+		t.Error(ended)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	f := serve(t, func(_ *Config, c *table.Config) { c.Episodes, c.Memory = 2, 12<<20 })
+	refused := func(request string, wanted int, cause string) {
+		t.Helper()
+		if status, reply := f.Ask(t, "POST", "/v1/episodes", request); status != wanted || !strings.Contains(reply, cause) {
+			t.Errorf("%s: %d %s", request, status, reply)
+		}
+	}
+	refused(`{"genes": 20000}`, 400, "--max-memory")
+	_, first := f.Open(t, "")
+	_, second := f.Open(t, "")
+	refused("", 429, "--max-episodes")
+	expect(t, post(t, first+"/tools/submit_hypothesis", strings.Repeat(" ", routes.MaxBody+1)), "code", "too_large")
+	post(t, second+"/end", "")
+
+	long := `{"text": "` + strings.Repeat("x", 1<<20) + `"}`
+	for calls := 0; gjson.Get(post(t, first+"/tools/submit_hypothesis", long), "code").Str != "full"; calls++ {
+		if calls > 12 {
+			t.Fatal("a transcript outgrew the limit")
+		}
+	}
+	refused("", 429, "--max-memory")
+	expect(t, post(t, first+"/tools/end_episode", ""), "done", "true")
+	f.awaitEmpty(t)
+}
+
+func TestIdleEpisodeEnds(t *testing.T) {
+	f := serve(t, func(_ *Config, c *table.Config) { c.Idle = 200 * time.Millisecond })
+	_, untouched := f.Open(t, "")
+	var called string
+	eventually(t, "a call came in time", func() bool {
+		_, called = f.Open(t, "")
+		return gjson.Get(post(t, called+"/tools/run_experiment", atRest), "phenotypes").Exists()
+	})
+	f.dial(t, "organism", "")
+	f.rpc(t, "organism", "openenv/session/create", "{}")
+	f.awaitEmpty(t)
+	expect(t, post(t, called+"/tools/run_experiment", atRest), "code", "gone")
+	expect(t, post(t, called+"/end", ""), "ending", "idle")
+	expect(t, post(t, untouched+"/end", ""), "code", "gone")
+	if stored := f.records(t); len(stored) != 1 || stored[0].Status != record.Scored {
+		t.Errorf("stored %+v", stored)
+	}
+}
+
+func TestShutdownScoresNothingThatItCutsShort(t *testing.T) {
+	f := serve(t)
+	_, finished := f.Open(t, `{"agent": "finished"}`)
+	post(t, finished+"/tools/end_episode", "")
+	_, playing := f.Open(t, `{"agent": "playing"}`)
+	post(t, playing+"/tools/run_experiment", atRest)
+	f.Open(t, `{"agent": "untouched"}`)
+	c := f.dial(t, "organism", "")
+	c.send("reset", `{"agent": "socket"}`)
+	c.call("run_experiment", atRest)
+	check(t, f.stop())
+	if _, reply, err := c.Read(t.Context()); err == nil {
+		t.Errorf("the socket stayed open, and said %s", reply)
+	}
+	statuses := map[string]record.Status{}
+	for _, r := range f.records(t) {
+		statuses[r.Agent] = r.Status
+	}
+	if got := fmt.Sprint(statuses); got != "map[finished:scored playing:error socket:error]" {
+		t.Error(got)
+	}
+}
+
+func TestEpisodeThatCannotBeStoredIsKept(t *testing.T) {
+	var mended atomic.Bool
+	f := serve(t, func(_ *Config, c *table.Config) {
+		put := c.Store
+		c.Store = func(r *record.Record) error {
+			if !mended.Load() {
+				return errors.New("the disk is full")
+			}
+			return put(r)
+		}
+	})
+	_, url := f.Open(t, "")
+	expect(t, post(t, url+"/tools/end_episode", ""), "code", "unavailable", "scores", "")
+	mended.Store(true)
+	expect(t, post(t, url+"/end", ""), "ending", "finished")
+	if n := len(f.records(t)); n != 1 {
+		t.Errorf("%d are stored", n)
+	}
+}
+
+func TestConcurrentCallsShareOneBudget(t *testing.T) {
+	f := serve(t)
+	_, url := f.Open(t, `{"budget": 10}`)
+	var measured atomic.Int32
+	var group sync.WaitGroup
+	for range 30 {
+		group.Go(func() {
+			if gjson.Get(post(t, url+"/tools/run_experiment", atRest), "phenotypes").Exists() {
+				measured.Add(1)
+			}
+		})
+	}
+	group.Wait()
+	for range 5 {
+		group.Go(func() { expect(t, post(t, url+"/end", ""), "done", "true") })
+	}
+	group.Wait()
+	if stored := f.records(t); measured.Load() != 10 || len(stored) != 1 || len(stored[0].Calls) != 30 {
+		t.Errorf("%d measured, %d stored", measured.Load(), len(stored))
+	}
+}
+
+func TestOpenAPIDescribesEachRouteAndReply(t *testing.T) {
+	f := serve(t)
+	_, document := f.Ask(t, "GET", "/v1/openapi.json", "")
+	paths := gjson.Get(document, "paths").Map()
+	for _, route := range new(server).api() {
+		if method, path, _ := strings.Cut(route.pattern, " "); !paths[path].Get(strings.ToLower(method)).Exists() {
+			t.Errorf("%s is not described", route.pattern)
+		}
+	}
+	_, opened := f.Ask(t, "POST", "/v1/episodes", "")
+	_, status := f.Ask(t, "GET", "/v1/status", "")
+	_, about := f.Ask(t, "GET", "/v1/worlds/organism", "")
+	url := gjson.Get(opened, "url").Str
+	_, briefing := lucatest.Request(t, "GET", url, "")
+	for name, reply := range map[string]string{
+		"Briefing": briefing, "Status": status, "World": about, "Result": post(t, url+"/end", ""),
+		"Tool": gjson.Get(about, "tools.0").Raw, "Setting": gjson.Get(about, `settings.#(name=="genes")`).Raw,
+	} {
+		schema := gjson.Get(document, "components.schemas."+name)
+		for field := range gjson.Parse(reply).Map() {
+			if !schema.Get("properties." + field).Exists() {
+				t.Errorf("%s.%s is not described", name, field)
+			}
+		}
+		for _, field := range schema.Get("required").Array() {
+			if !gjson.Get(reply, field.Str).Exists() {
+				t.Errorf("%s lacks %s", name, field)
+			}
+		}
+	}
+}
