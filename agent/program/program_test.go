@@ -167,7 +167,7 @@ func TestExample(t *testing.T) {
 	command := "exec:" + lucatest.Python(t) + " " + filepath.Join(lucatest.Root(), "examples", "sweep.py")
 	lucatest.Run(t, dir, "run", "--agent", command, "--tier", "easy", "--mode", "healthy", "--seeds", "0")
 	stored := gjson.Parse(lucatest.Run(t, dir, "export"))
-	if stored.Get("ending").Str != "finished" || stored.Get("measures.refused_calls").Num != 0 || stored.Get("scores.skill").Num == 0 ||
+	if stored.Get("ending").Str != "finished" || stored.Get("measures.refused_calls").Num != 0 || stored.Get("scores.prediction").Num == 0 ||
 		!strings.Contains(stored.Get("output").Str, "composite") || stored.Get("agent_settings.files").Str == "" {
 		t.Error(stored)
 	}

@@ -30,8 +30,8 @@ func TestCountedMemoryCoversWhatEpisodesHold(t *testing.T) {
 	for _, request := range []Request{
 		{World: "circuit"},
 		{Settings: world.Settings{"mode": "disease", "tier": "hard"}},
-		{Settings: world.Settings{"genes": "1280", "tier": "hard"}},
-		{Settings: world.Settings{"genes": "320", "rules": "published"}},
+		{Settings: world.Settings{"genes": "640"}},
+		{Settings: world.Settings{"genes": "160", "rules": "published", "tier": "easy"}},
 	} {
 		table := newTable()
 		open := func(n int) {
