@@ -21,7 +21,7 @@ func simpleGame(t *testing.T) game {
 		o.Genes, o.Rest = append(o.Genes, organism.Gene{Name: name, Latent: name == "J"}), append(o.Rest, 0.5)
 	}
 	o.Genes[0].Bias, o.Genes[0].Inputs = -2, []organism.Term{{Gene: 6, Weight: 4}}
-	o.Genes[7].Bias, o.Signals = -0.5, []organism.Signal{{Label: "signal", Strength: 0.5, Targets: []int{7}}}
+	o.Genes[7].Bias, o.Signals = -0.5, []organism.Signal{{Label: "flux", Strength: 0.5, Targets: []int{7}}}
 	for i, weights := range [][2]float64{{2, -2}, {2, 0.2}, {2, 2}} {
 		o.Phenotypes[i] = organism.Phenotype{
 			Label: "pqr"[i : i+1], Bias: -(weights[0] + weights[1]) / 2, Healthy: organism.Range{0.35, 0.65},
@@ -62,7 +62,7 @@ func TestStrategyOfDoingNothing(t *testing.T) {
 
 func TestStrategyOfAMixedEpisode(t *testing.T) {
 	g := simpleGame(t)
-	g.script("A=BLOCK", "A=BOOST", "B=BLOCK C=BLOCK D=DAMPEN", "signal=ACTIVATE", "E=BLOCK signal=DEACTIVATE")
+	g.script("A=BLOCK", "A=BOOST", "B=BLOCK C=BLOCK D=DAMPEN", "flux=ACTIVATE", "E=BLOCK flux=DEACTIVATE")
 	g.refused(organism.ToolExperiment, map[string]any{"interventions": settingsOf("F=BLOCK J=BLOCK")}, "J")
 	g.answer(organism.Profile{0.5, 0.5, 0.5})
 	g.script("A=BLOCK", "B=BOOST H=BOOST I=BOOST", "C=DAMPEN")
@@ -93,7 +93,7 @@ func TestStrategyOfAFullSweep(t *testing.T) {
 func TestEdgesComeOnlyFromSingleBlocksAndBoosts(t *testing.T) {
 	g := simpleGame(t)
 	// Both verbs on A give one edge. Boosting B lowers p, so B inhibits it.
-	g.script("A=BLOCK", "A=BOOST", "B=BOOST", "G=BOOST", "C=DAMPEN", "E=BLOCK F=BLOCK", "E=BLOCK signal=ACTIVATE")
+	g.script("A=BLOCK", "A=BOOST", "B=BOOST", "G=BOOST", "C=DAMPEN", "E=BLOCK F=BLOCK", "E=BLOCK flux=ACTIVATE")
 	expectMeasures(t, g, map[string]float64{"inferred_edges": 3, "inferred_precision": 2.0 / 3, "inferred_recall": 2.0 / 6, "inferred_f1": 4.0 / 9})
 }
 
