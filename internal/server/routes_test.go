@@ -172,6 +172,18 @@ func TestMCPGivesEachEpisodeItsOwnPrompt(t *testing.T) {
 	}
 }
 
+// Clients of this revision reject a result that does not say that it is complete.
+func TestMCPResultsAreComplete(t *testing.T) {
+	_, url := serve(t).Open(t, "")
+	for _, tool := range []string{"get_instructions", "get_organism_info", "no_such_tool"} {
+		_, reply := lucatest.Request(t, "POST", url+"/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"`+tool+`","_meta":{
+			"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}}`,
+			"Content-Type", "application/json", "Accept", "application/json, text/event-stream",
+			"Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "tools/call", "Mcp-Name", tool)
+		expect(t, reply, "result.resultType", "complete")
+	}
+}
+
 func TestRestartOverStdioGrantsNoBudget(t *testing.T) {
 	dir := t.TempDir()
 	killed := lucatest.Command(t, dir, "mcp", "--budget", "3")

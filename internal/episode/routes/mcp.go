@@ -34,6 +34,9 @@ func serveMCP(w http.ResponseWriter, r *http.Request, c Caller) {
 // episodes of a world share one server.
 type callerKey struct{}
 
+// toolKey finds the name of the tool that was called.
+type toolKey struct{}
+
 var mcpHandler = mcp.NewStreamableHTTPHandler(
 	func(r *http.Request) *mcp.Server { return mcpServer(r.Context().Value(callerKey{}).(Caller)) },
 	// NewServer checks the host, and knows the names that the operator allows.
@@ -62,7 +65,8 @@ func mcpServer(c Caller) *mcp.Server {
 func forEpisode(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil {
-			return callTool(ctx, call)
+			// The SDK must see a tool that it knows, and completes the result for the client's revision.
+			ctx, call.Params.Name = context.WithValue(ctx, toolKey{}, call.Params.Name), Instructions.Name
 		}
 		result, err := next(ctx, method, request)
 		if err != nil {
@@ -80,11 +84,11 @@ func forEpisode(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	c := ctx.Value(callerKey{}).(Caller)
-	if request.Params.Name == Instructions.Name {
+	c, tool := ctx.Value(callerKey{}).(Caller), ctx.Value(toolKey{}).(string)
+	if tool == Instructions.Name {
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: c.Brief().Prompt}}}, nil
 	}
-	reply, err := c.Call(request.Params.Name, request.Params.Arguments)
+	reply, err := c.Call(tool, request.Params.Arguments)
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: Failure(err).Message}
 	}
