@@ -6,13 +6,14 @@
 A play that leaves no REPORT failed to load or lost its connection, so luca does not score it.
 """
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from types import ModuleType, TracebackType
+
+if sys.version_info < (3, 9):  # noqa: UP036 - a plain luca program takes whichever python3 it finds
+    sys.exit(f"agents need Python 3.9 or later, not {sys.version.split()[0]}: name another with LUCA_PYTHON")
 
 from luca_world.sessions import attach
 
@@ -75,7 +76,7 @@ def main(mode: str, file: str, name: str, report: str) -> None:
             Path(report).unlink()
 
 
-def show_error(kind: type[BaseException], error: BaseException, frames: TracebackType | None) -> None:
+def show_error(kind: type[BaseException], error: BaseException, frames: "TracebackType | None") -> None:
     """Print a traceback that begins in the agent's own code."""
     while frames is not None and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next

@@ -30,10 +30,12 @@ Seeds = Union[str, int, Iterable[Union[str, int]]]
 
 MAX_SAMPLES = 1_000_000
 
-# These are as in `luca run`, so that a model is treated alike by both.
-OPENING = "Begin."
-NUDGE = "The episode is still open. Go on by calling a tool, or call end_episode if you have finished."
-MAX_NUDGES = 3
+# These, and the limits in _on_continue, are those of `luca run`, so that both treat a model alike.
+OPENING = "Begin. Work through the tools, on your own, until the episode has ended."
+NUDGE = (
+    "The episode has not ended, and only tool calls count. "
+    "Use the tools to finish whatever is left, or call end_episode if nothing is."
+)
 
 # The episodes in play, by the id in their sample's store.
 _episodes: dict[str | None, Episode] = {}
@@ -142,11 +144,11 @@ def _play(schemas: list[dict[str, Any]]) -> Agent:
 
 async def _on_continue(state: AgentState) -> bool | str:
     episode = _current()
-    if episode.done or _count("luca:turns") >= 100 + 4 * episode.budget:
+    if episode.done or _count("luca:turns") >= 50 + 3 * episode.budget:
         return False
     if state.output.message.tool_calls:
         return True
-    return NUDGE if _count("luca:nudges") <= MAX_NUDGES else False
+    return NUDGE if _count("luca:nudges") <= 3 + episode.budget // 100 else False
 
 
 def _count(key: str) -> int:
