@@ -21,7 +21,8 @@ def test_the_official_client_matches_luca_run_over_http_and_stdio(language, majo
     for script in scripts.values():
         episode = Episode(script.world, server=server, **script.settings)
         stdio = [LUCA, "mcp", f"--db={db}", f"--world={script.world}", "--agent=stdio", *flags(script.settings)]
-        jobs += [{"url": episode.url + "/mcp", "calls": script.calls}, {"command": stdio, "calls": script.calls}]
+        calls = [*script.calls, {"tool": "no_such_tool", "arguments": {}}]
+        jobs += [{"url": episode.url + "/mcp", "calls": calls}, {"command": stdio, "calls": calls}]
         expected += [(script, episode)] * 2
 
     command, env = CLIENTS[language, major]
@@ -29,6 +30,7 @@ def test_the_official_client_matches_luca_run_over_http_and_stdio(language, majo
 
     for seen, (script, episode) in zip(plays, expected, strict=True):
         assert seen["major"] == major
+        assert seen["results"].pop()["isError"]
         assert seen["instructions"] == episode.prompt
         assert set(seen["tools"]) == {"get_instructions"} | {tool["name"] for tool in episode.tools}
         assert [r["structuredContent"] for r in seen["results"]] == script.results
