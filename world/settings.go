@@ -78,9 +78,6 @@ func (a About) Setting(name string) (Setting, error) {
 		}
 		names = append(names, s.Name)
 	}
-	if names == nil {
-		return Setting{}, fmt.Errorf("the %s world has no settings, so %.40q does not apply", a.Name, name)
-	}
 	return Setting{}, fmt.Errorf("the %s world has no setting %.40q: choose from %s", a.Name, name, strings.Join(names, ", "))
 }
 

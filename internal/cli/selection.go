@@ -19,7 +19,7 @@ import (
 type selection struct {
 	db, seeds      *string
 	worlds, agents *[]string
-	splits         *[]string
+	splits, files  *[]string
 	settings       *settingFlags
 }
 
@@ -30,6 +30,7 @@ func addSelectionFlags(cmd *cobra.Command) *selection {
 		db:       addDBFlag(cmd),
 		agents:   cmd.Flags().StringArray("agent", nil, "only this agent; can repeat"),
 		seeds:    addSeedsFlag(cmd, "only these seeds, such as 0-19,42"),
+		files:    cmd.Flags().StringArray("file", nil, "only this organism `file`; can repeat"),
 		worlds:   cmd.Flags().StringSlice("world", nil, "only these worlds: "+worldNames()),
 		splits:   addSettingFlag(cmd, episode.Split),
 		settings: addSettingFlags(cmd, catalog.Worlds()...),
@@ -51,6 +52,13 @@ func (s *selection) filter() (filter store.Filter, err error) {
 		if filter.Seeds, err = record.ParseSeeds(*s.seeds); err != nil {
 			return filter, err
 		}
+	}
+	for _, path := range *s.files {
+		stage, err := episode.LoadStage(catalog.Worlds()[0], nil, path, "", episode.Secret{})
+		if err != nil {
+			return filter, err
+		}
+		filter.Files = append(filter.Files, stage.Instance(0).File)
 	}
 	wanted := s.settings.grid()
 	wanted["world"], wanted["split"] = *s.worlds, *s.splits

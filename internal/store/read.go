@@ -15,6 +15,7 @@ import (
 type Filter struct {
 	Group func(*record.Group) bool // nil for any
 	Seeds record.Seeds             // nil for any
+	Files []string                 // digests; nil for any instance
 }
 
 // ErrNotFound says that no episode has a given id.
@@ -126,7 +127,9 @@ func (db *DB) Records(filter Filter) iter.Seq2[*record.Record, error] {
 }
 
 func inOrder[T any](db *DB, filter Filter, selection string, scan func(*sql.Rows, storedGroup) (*T, error)) iter.Seq2[*T, error] {
-	query := selection + "WHERE e.group_id = ? AND e.seed BETWEEN ? AND ? ORDER BY e.seed, e.file, e.repeat"
+	query := selection + "WHERE e.group_id = ?1 AND e.seed BETWEEN ?2 AND ?3 AND (?4 = 'null' OR e.file IN (SELECT value FROM json_each(?4))) " +
+		"ORDER BY e.seed, e.file, e.repeat"
+	files := string(record.Encode(filter.Files))
 	if filter.Seeds == nil {
 		filter.Seeds = record.Seeds{{First: 0, Last: record.MaxSeed}}
 	}
@@ -137,7 +140,7 @@ func inOrder[T any](db *DB, filter Filter, selection string, scan func(*sql.Rows
 				continue
 			}
 			for i := 0; i < len(filter.Seeds) && err == nil; i++ {
-				err = db.each(query, []any{g.id, filter.Seeds[i].First, filter.Seeds[i].Last}, func(rows *sql.Rows) error {
+				err = db.each(query, []any{g.id, filter.Seeds[i].First, filter.Seeds[i].Last, files}, func(rows *sql.Rows) error {
 					item, err := scan(rows, g)
 					if err == nil && !yield(item, nil) {
 						return errEnough
