@@ -48,14 +48,7 @@ func Transcript(out io.Writer, r *record.Record) error {
 	section("Ending", fmt.Sprintf("%s: %s\n%s", r.Status, r.Ending, r.Detail))
 	section("Truth", string(r.Truth))
 	section("Scores", pairs(r.Scores, "%s=%.3f"))
-	if r.Audit != nil {
-		var audit strings.Builder
-		for _, score := range slices.Sorted(maps.Keys(r.Audit.Gaps)) {
-			gap := r.Audit.Gaps[score]
-			fmt.Fprintf(&audit, "%s: design gap %+.3f, inference gap %+.3f\n", score, gap.Design(), gap.Inference())
-		}
-		section("Audit", audit.String()+r.Audit.Diagnosis)
-	}
+	section("Audit", EpisodeAudit(r))
 	_, err := io.WriteString(out, Printable(text.String()))
 	return err
 }

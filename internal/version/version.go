@@ -1,5 +1,5 @@
 // Package version names this build.
 package version
 
-// Version is the program's version. A release build sets it with -ldflags -X.
+// Version is the program's version. The Python package takes its own from here.
 var Version = "0.1.0"
