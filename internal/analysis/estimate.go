@@ -43,8 +43,8 @@ func (m *moments) add(x float64) {
 // Mean estimates the mean of scores that lie in [0, 1].
 func Mean(scores []float64) Estimate { return momentsOf(scores).estimate(false) }
 
-// estimate gives the mean with Gaffke's interval: each end allows for one more
-// value at that end of the range, which the sample may have missed. On zeros and
+// estimate gives the mean with nearly Gaffke's interval: each end allows for one
+// more value at that end of the range, which the sample may have missed. On zeros and
 // ones it is the Clopper–Pearson interval. The range is [0, 1], stretched to
 // hold the sample; an open one, as of a cost, ends at the largest value.
 func (m moments) estimate(open bool) Estimate {
