@@ -56,6 +56,8 @@ type Meta struct {
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
 	Usage   *Usage    `json:"usage,omitempty"` // nil if there was no model, or it is unknown
+	// Estimate stands in for Usage under a cap, if the provider left some of it unreported.
+	Estimate *Usage `json:"usage_estimate,omitempty"`
 	// Incidents counts, by kind, the replies of a model that were repaired, retried or nudged.
 	Incidents map[string]int `json:"incidents,omitempty"`
 }

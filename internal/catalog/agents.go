@@ -2,9 +2,11 @@ package catalog
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
+	"luca/agent/llm/provider"
 	"luca/internal/study"
 	"luca/world"
 )
@@ -25,14 +27,15 @@ func Builtins(w world.World) (players []study.Player) {
 }
 
 // Players finds an agent for each spec, or all the built-in ones for none.
-func (c Catalog) Players(w world.World, specs []study.AgentSpec) ([]study.Player, error) {
+func (Catalog) Players(w world.World, specs []study.AgentSpec) ([]study.Player, error) {
 	if len(specs) == 0 {
 		return Builtins(w), nil
 	}
 	players := make([]study.Player, len(specs))
+	models := &provider.Directory{Getenv: os.Getenv}
 	for i, spec := range specs {
 		var err error
-		if players[i], err = c.player(w, spec); err != nil {
+		if players[i], err = findPlayer(w, spec, models); err != nil {
 			return nil, err
 		}
 		if spec.Version != "" {
@@ -42,12 +45,15 @@ func (c Catalog) Players(w world.World, specs []study.AgentSpec) ([]study.Player
 	return players, nil
 }
 
-func (Catalog) player(w world.World, spec study.AgentSpec) (study.Player, error) {
+func findPlayer(w world.World, spec study.AgentSpec, models *provider.Directory) (study.Player, error) {
 	if strings.HasPrefix(spec.Name, execPrefix) {
 		return execPlayer(spec)
 	}
 	if pythonAgent.MatchString(strings.TrimSpace(spec.Name)) {
 		return pythonPlayer(spec)
+	}
+	if strings.Contains(spec.Name, "/") {
+		return modelPlayer(w, spec, models)
 	}
 	var names []string
 	for _, player := range Builtins(w) {
@@ -56,5 +62,6 @@ func (Catalog) player(w world.World, spec study.AgentSpec) (study.Player, error)
 		}
 		names = append(names, player.Name)
 	}
-	return study.Player{}, fmt.Errorf("unknown agent %.80q for the %s world: choose from %s", spec.Name, w.About().Name, strings.Join(names, ", "))
+	return study.Player{}, fmt.Errorf("unknown agent %.80q for the %s world: choose from %s, PROVIDER/MODEL, exec:COMMAND or FILE.py:FUNCTION",
+		spec.Name, w.About().Name, strings.Join(names, ", "))
 }

@@ -12,7 +12,7 @@ import (
 func newProgressBar(total int64, description string) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionSetVisibility(stderrIsTerminal()),
 		progressbar.OptionSetDescription(description),
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionShowCount(),
@@ -20,3 +20,5 @@ func newProgressBar(total int64, description string) *progressbar.ProgressBar {
 		progressbar.OptionClearOnFinish(),
 	)
 }
+
+func stderrIsTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }

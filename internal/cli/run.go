@@ -5,57 +5,74 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
 	"runtime"
-	"sync/atomic"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"luca/agent"
+	"luca/agent/llm/provider"
 	"luca/internal/analysis"
 	"luca/internal/catalog"
-	"luca/internal/episode"
 	"luca/internal/report"
 	"luca/internal/store"
 	"luca/internal/study"
+	"luca/internal/studyfile"
 	"luca/record"
 	"luca/world"
 )
 
 func newRun() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run",
+		Use:   "run [STUDY]",
 		Short: "Play episodes, store them and print the leaderboard",
-		Long: `Play episodes on all cores, store them, and print the leaderboard. With no flags,
+		Long: `Play episodes, store them, and print the leaderboard. With no study and no flags,
 the built-in agents play three tiers in two modes on seeds 0-19.
 
-Settings take comma lists, and multiply. The same command again finishes what is
-missing and repeats nothing.`,
+STUDY is a YAML file or one of ` + strings.Join(studyfile.Builtins, ", ") + `.
+Flags override its values. Settings take comma lists, and multiply.
+
+An agent is a built-in name, exec:COMMAND, FILE.py:FUNCTION or PROVIDER/MODEL, with
+PROVIDER_API_KEY and PROVIDER_BASE_URL from the environment. The providers are
+` + strings.Join(provider.Names(), ", ") + `.
+
+The same command again finishes what is missing and repeats nothing. A model's
+episodes go on from their last turn.`,
 		Example: `  luca run
   luca run --agent causal-sweep --tier medium --genes 20,160 --seeds 0-99
-  luca run --rules published --mode disease --tasks diagnose,rescue
+  luca run validation --agent anthropic/MODEL --reasoning-effort high --max-total-tokens 20000000
+  luca run scaling --agent vllm/MODEL --dry-run
+  luca run vocabulary --print > study.yaml && luca run study.yaml
+  luca run scaling --shard 0/4
   luca run --file organism.json`,
-		Args: cobra.NoArgs,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: studyfile.Builtins,
 	}
-	var plan study.Plan
+	var options study.Options
 	flags := cmd.Flags()
 	path := addDBFlag(cmd)
-	agents := flags.StringArray("agent", nil, "who plays; can repeat (default: the world's built-in agents)")
-	agentVersion := flags.String("agent-version", "", "a mark that keeps these agents' episodes apart from earlier ones")
-	timeLimit := flags.Duration("time-limit", 0, "how long an outside program may take over one episode, such as 10m")
-	seeds := addSeedsFlag(cmd, "seeds, such as 0-19,42 (default 0-19)")
-	flags.IntVar(&plan.Repeats, "repeats", 1, "episodes for each seed")
-	flags.StringArrayVar(&plan.Files, "file", nil, "an organism `file` to play in place of seeds; can repeat")
-	workers := flags.Int("workers", runtime.GOMAXPROCS(0), "episodes at once")
-	flags.StringVar(&plan.World, "world", "", "the world: "+worldNames())
-	splits := addSettingFlag(cmd, episode.Split)
-	settings := addSettingFlags(cmd, catalog.Worlds()...)
+	dryRun := flags.Bool("dry-run", false, "list what would be played and project its cost, and play nothing")
+	printPlan := flags.Bool("print", false, "print the study as a YAML file, and play nothing")
+	flags.IntVar(&options.Workers, "workers", runtime.GOMAXPROCS(0), "episodes at once; if given, also the default of --concurrency")
+	flags.BoolVar(&options.Restart, "restart", false, "start a model's unfinished episodes again, and drop their stored turns")
+	described := addPlanFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "print")
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *workers < 1 || *workers > 4096 || plan.Repeats < 1 {
-			return errors.New("workers must be from 1 to 4096, and repeats at least 1")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if options.Workers < 1 || options.Workers > study.MaxConcurrency {
+			return fmt.Errorf("workers must be from 1 to %d", study.MaxConcurrency)
 		}
-		plan.Seeds, plan.Splits, plan.Grids = *seeds, *splits, []study.Grid{settings.grid()}
-		for _, name := range agentNames(*agents) {
-			plan.Agents = append(plan.Agents, study.AgentSpec{Name: name, Version: *agentVersion, TimeLimit: *timeLimit})
+		plan, err := described.plan(args)
+		if err != nil {
+			return err
+		}
+		if flags.Changed("workers") && !*printPlan {
+			plan.Shared.Concurrency = cmp.Or(plan.Shared.Concurrency, options.Workers)
+		}
+		if flags.Changed("shard") && !flags.Changed("db") {
+			*path = plan.Shard.Path(*path)
 		}
 		key, err := secret()
 		if err != nil {
@@ -65,46 +82,62 @@ missing and repeats nothing.`,
 		if err != nil {
 			return err
 		}
-		db, err := store.Create(*path)
-		if err != nil {
+		if *printPlan {
+			_, err := io.WriteString(cmd.OutOrStdout(), studyfile.Format(plan, s.World))
 			return err
+		} else if *dryRun {
+			return forecast(cmd, s, *path)
 		}
-		err = runStudy(cmd, s, db, *workers)
-		return cmp.Or(err, db.Close())
+		return runStudy(cmd, s, *path, options)
 	}
 	return cmd
 }
 
-func runStudy(cmd *cobra.Command, s *study.Study, db *store.DB, workers int) error {
+func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Options) (err error) {
+	if err := s.Unready(); err != nil {
+		return err
+	}
+	if err := s.Prepare(cmd.Context()); err != nil {
+		return err
+	}
+	db, err := store.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, db.Close()) }()
 	if err := db.Claim(); err != nil {
 		return err
 	}
-	var played, found, failed atomic.Int64
-	bar := newProgressBar(s.Size(), "playing")
-	err := s.Run(cmd.Context(), db, workers, func(summary *record.Summary) {
-		switch _ = bar.Add(1); {
-		case summary == nil:
-			found.Add(1)
-		case summary.Status == record.Failed:
-			failed.Add(1)
-		default:
-			played.Add(1)
-		}
-	})
-	_ = bar.Finish()
-	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("interrupted; the same command continues from here: %w", err)
-	} else if err != nil {
+
+	progress := newRunProgress(cmd.ErrOrStderr(), s.Size())
+	options.Observer = progress
+	stopped := s.Run(cmd.Context(), db, options)
+	progress.finish()
+	if _, halted := errors.AsType[agent.Halt](stopped); halted {
+		return fmt.Errorf("%w\nNothing is lost: the same command then continues from here", stopped)
+	} else if errors.Is(stopped, context.Canceled) {
+		return fmt.Errorf("interrupted; the same command continues from here: %w", stopped)
+	} else if stopped != nil && !errors.Is(stopped, study.ErrCapped) {
+		return stopped
+	}
+
+	var remarks runRemarks
+	if err := printLeaderboard(cmd, remarks.gather(s.Summaries(db))); err != nil {
 		return err
 	}
-	cmd.PrintErrf("%d played, %d already stored, %d in error\n", played.Load(), found.Load(), failed.Load())
+	cmd.PrintErr(report.Printable(remarks.String()))
+	if stopped != nil {
+		return fmt.Errorf("%w, and its unfinished episodes are paused and unscored: raise the cap and they continue from their last turn", stopped)
+	} else if progress.failed > 0 {
+		return fmt.Errorf("%d episodes are in error and unscored: the same command tries them again", progress.failed)
+	}
+	return nil
+}
 
-	standings, err := analysis.Standings(s.Summaries(db), world.Composite)
-	if err == nil {
-		err = report.Leaderboard(cmd.OutOrStdout(), standings, catalog.Worlds())
+func printLeaderboard(cmd *cobra.Command, summaries iter.Seq2[*record.Summary, error]) error {
+	standings, err := analysis.Standings(summaries, world.Composite)
+	if err != nil || len(standings) == 0 {
+		return err
 	}
-	if err == nil && failed.Load() > 0 {
-		err = fmt.Errorf("%d episodes are in error and unscored: the same command plays them again", failed.Load())
-	}
-	return err
+	return report.Leaderboard(cmd.OutOrStdout(), standings, catalog.Worlds())
 }

@@ -64,3 +64,18 @@ CREATE TABLE resumable_calls (
   arguments BLOB, -- as sent
   PRIMARY KEY (id, n)
 ) STRICT;
+
+-- A model's paid replies, from which an unfinished episode resumes.
+CREATE TABLE turns (
+  episode   TEXT NOT NULL,
+  group_key TEXT NOT NULL,
+  seed      INTEGER NOT NULL,
+  file      TEXT NOT NULL,
+  repeat    INTEGER NOT NULL,
+  usage     TEXT NOT NULL, -- JSON
+  content   BLOB NOT NULL  -- JSON, compressed with zstd
+) STRICT;
+CREATE INDEX turns_in_order ON turns (episode);
+CREATE TRIGGER episode_finished AFTER INSERT ON episodes WHEN new.status != 'error' BEGIN
+  DELETE FROM turns WHERE episode = new.id;
+END;

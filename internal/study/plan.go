@@ -4,20 +4,18 @@ package study
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
+	"strings"
 
-	"luca/agent"
-	"luca/record"
 	"luca/world"
 )
 
 // A Plan is a study as a user describes it. Whatever is empty takes its default.
 type Plan struct {
-	World string
+	Description string
+	World       string
 	// Grids are played one after another; none stands for one empty Grid.
 	Grids   []Grid
 	Splits  []string
@@ -25,48 +23,14 @@ type Plan struct {
 	Files   []string // paths of instances to play in place of seeds
 	Repeats int
 	Agents  []AgentSpec
+	// Shared holds values for each agent that gives none of its own.
+	Shared AgentSpec
+	Cap    Cap
+	Shard  Shard
 }
 
 // A Grid gives values for some settings, and stands for all their combinations.
 type Grid map[string][]string
-
-// AgentSpec is an agent as a user describes it.
-type AgentSpec struct {
-	Name    string
-	Version string // the user's own mark of a change that we cannot see
-	// TimeLimit bounds each episode of an outside program. Zero is the agent's default.
-	TimeLimit time.Duration
-}
-
-// A Player is an agent ready to play.
-type Player struct {
-	Agent agent.Agent
-	Name  string
-	// Settings holds everything else that affects play, and is part of each episode's identity.
-	Settings map[string]string
-	Lane     Lane
-}
-
-// A Lane is a set of players that share a bound on episodes at once. The zero
-// Lane is for agents that compute, and is as wide as the run has workers.
-type Lane struct {
-	Name  string
-	Width int // zero for the run's workers
-}
-
-// A Reporter is an Agent with more for the record than its calls. A study
-// calls PlayAndReport in place of Play.
-type Reporter interface {
-	PlayAndReport(ctx context.Context, episode agent.Episode) (record.Notes, error)
-}
-
-// A Catalog finds worlds and agents by name.
-type Catalog interface {
-	// World returns the default world for an empty name.
-	World(name string) (world.World, error)
-	// Players returns the world's built-in agents if there are no specs.
-	Players(w world.World, specs []AgentSpec) ([]Player, error)
-}
 
 const (
 	defaultSeeds  = "0-19"
@@ -104,4 +68,24 @@ func (g Grid) combinations(about world.About, sweep bool) ([]world.Settings, err
 		all = extended
 	}
 	return all, nil
+}
+
+// Override gives a setting other values in every grid. A value that some grids
+// already list goes to no grid that lists others, so that it picks those grids.
+func (p *Plan) Override(name string, values []string) {
+	lists := func(g Grid, value string) bool {
+		return slices.ContainsFunc(g[name], func(v string) bool { return strings.EqualFold(v, strings.TrimSpace(value)) })
+	}
+	var grids []Grid
+	for _, old := range orZero(p.Grids) {
+		grid := Grid{}
+		maps.Copy(grid, old)
+		grid[name] = slices.DeleteFunc(slices.Clone(values), func(value string) bool {
+			return old[name] != nil && !lists(old, value) && slices.ContainsFunc(p.Grids, func(g Grid) bool { return lists(g, value) })
+		})
+		if len(grid[name]) > 0 || len(values) == 0 {
+			grids = append(grids, grid)
+		}
+	}
+	p.Grids = grids
 }

@@ -1,93 +1,121 @@
 package study
 
 import (
+	"cmp"
 	"context"
-	"iter"
+	"io"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"luca/agent"
 	"luca/internal/store"
 	"luca/record"
 )
 
-// Run plays each episode that the database lacks or holds in error. It calls
-// observe from any goroutine, once for each episode: with nil for one that was
-// already stored. When ctx ends, what has finished is kept.
-func (s *Study) Run(ctx context.Context, db *store.DB, workers int, observe func(*record.Summary)) error {
-	group, ctx := errgroup.WithContext(ctx)
-	jobs := make(chan job, workers)
-	group.Go(func() error {
-		defer close(jobs)
-		for j := range s.jobs() {
-			select {
-			case jobs <- j:
-			case <-ctx.Done():
-				return ctx.Err()
+// An Observer follows a run. It is called from many goroutines at once.
+type Observer interface {
+	// Ended is called with each episode that was played, and with nil for one that was already stored.
+	Ended(*record.Summary)
+	// Spent is called with the study's total so far, at the start and after each paid turn.
+	Spent(record.Usage)
+	// Warn may be called many times with one kind of trouble.
+	Warn(agent, kind, message string)
+}
+
+// Options are how a run goes about a study. None of them is part of an episode's identity.
+type Options struct {
+	Workers  int
+	Observer Observer
+	// Restart drops the stored turns of unfinished episodes.
+	Restart bool
+}
+
+// maxReaders keeps a wide lane from opening a connection to the database for each episode.
+const maxReaders = 8
+
+// A run is one pass over a study.
+type run struct {
+	*Study
+	Options
+	db      *store.DB
+	meter   *meter
+	readers chan struct{}
+	abort   context.CancelCauseFunc // cuts off the episodes in play
+	pause   context.CancelCauseFunc // only starts no more
+}
+
+// Run plays each episode that the database lacks or holds in error. If it ends
+// early, with ErrCapped, an agent.Halt or the context's error, all that has
+// been played or paid for is kept.
+func (s *Study) Run(ctx context.Context, db *store.DB, options Options) error {
+	spent, err := s.Spent(db)
+	if err != nil {
+		return err
+	}
+	options.Observer.Spent(spent)
+	r := &run{Study: s, Options: options, db: db, meter: newMeter(s.Cap, spent), readers: make(chan struct{}, maxReaders)}
+	playing, abort := context.WithCancelCause(ctx)
+	starting, pause := context.WithCancelCause(playing)
+	defer abort(nil)
+	r.abort, r.pause = abort, pause
+
+	var workers, dealers sync.WaitGroup
+	lanes, hands := map[string]chan job{}, map[string][]*cell{}
+	for _, c := range s.cells {
+		lane := c.player.Lane
+		if lanes[lane.Name] == nil {
+			jobs := make(chan job)
+			lanes[lane.Name] = jobs
+			for range cmp.Or(lane.Width, options.Workers) {
+				workers.Go(func() { r.work(playing, starting, jobs) })
 			}
 		}
-		return nil
-	})
-	for range workers {
-		group.Go(func() error {
-			for j := range jobs {
-				summary, err := j.play(ctx, db)
-				if err != nil {
-					return err
-				}
-				observe(summary)
-			}
-			return nil
-		})
+		// Under a cap the lanes keep in step, or the quickest would spend it all.
+		if s.Cap != (Cap{}) {
+			lane.Name = ""
+		}
+		hands[lane.Name] = append(hands[lane.Name], c)
 	}
-	err := group.Wait()
-	if failure := db.Flush(); failure != nil {
-		return failure
+	for _, cells := range hands {
+		dealers.Go(func() { s.deal(starting, cells, lanes) })
+	}
+	dealers.Wait()
+	for _, jobs := range lanes {
+		close(jobs)
+	}
+	workers.Wait()
+
+	err = cmp.Or(db.Flush(), ctx.Err(), context.Cause(playing), context.Cause(starting))
+	for _, player := range s.players {
+		if closer, ok := player.Agent.(io.Closer); ok {
+			err = cmp.Or(err, closer.Close())
+		}
 	}
 	return err
 }
 
-func (j job) play(ctx context.Context, db *store.DB) (*record.Summary, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
+func (s *Study) deal(ctx context.Context, cells []*cell, lanes map[string]chan job) {
+	for j := range s.jobs(cells) {
+		select {
+		case lanes[j.player.Lane.Name] <- j:
+		case <-ctx.Done():
+			return
+		}
 	}
-	if status, err := db.Status(j.id); err != nil || status != "" && status != record.Failed {
-		return nil, err
-	}
-	live, err := j.stage.Start(j.id, j.group, j.seed, j.repeat)
-	if err != nil {
-		return nil, err
-	}
-	var notes record.Notes
-	player := j.player.Agent
-	if reporter, ok := player.(Reporter); ok {
-		player = agent.Func(func(ctx context.Context, episode agent.Episode) (err error) {
-			notes, err = reporter.PlayAndReport(ctx, episode)
-			return err
-		})
-	}
-	r, _ := live.Play(ctx, player)
-	r.Annotate(notes)
-	return &r.Summary, db.Queue(r)
 }
 
-// Summaries yields the study's own episodes from the database, in the store's order.
-func (s *Study) Summaries(db *store.DB) iter.Seq2[*record.Summary, error] {
-	type groupFile struct{ key, file string }
-	keys, planned := map[string]bool{}, map[groupFile]bool{}
-	for _, c := range s.cells {
-		keys[c.key], planned[groupFile{c.key, c.stage.Instance(0).File}] = true, true
-	}
-	return func(yield func(*record.Summary, error) bool) {
-		var key string // of the group being read
-		wanted := func(g *record.Group) bool {
-			key = g.Key()
-			return keys[key]
+func (r *run) work(playing, starting context.Context, jobs <-chan job) {
+	for j := range jobs {
+		if starting.Err() != nil {
+			return
 		}
-		for summary, err := range db.Summaries(store.Filter{Group: wanted, Seeds: s.Seeds}) {
-			if (err != nil || summary.Repeat < s.Repeats && planned[groupFile{key, summary.File}]) && !yield(summary, err) {
-				return
-			}
+		if err := r.play(playing, j); err != nil {
+			r.abort(err)
 		}
 	}
+}
+
+// read runs a query, when it is its turn.
+func read[T any](r *run, query func(id string) (T, error), id string) (T, error) {
+	r.readers <- struct{}{}
+	defer func() { <-r.readers }()
+	return query(id)
 }

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"math"
+	"slices"
 
 	"luca/internal/episode"
+	"luca/internal/store"
 	"luca/record"
 	"luca/world"
 )
@@ -17,7 +20,12 @@ type Study struct {
 	World   world.World
 	Seeds   record.Seeds
 	Repeats int
-	cells   []cell
+	Cap     Cap // this shard's part of the plan's
+	shard   Shard
+	players []Player
+	stages  []*episode.Stage
+	cells   []*cell
+	byGroup map[string]map[string]*cell // by the group's key, then the file's digest
 }
 
 // A cell is one player on one stage.
@@ -26,6 +34,7 @@ type cell struct {
 	player *Player
 	group  *record.Group
 	key    string // the group's
+	offset int64  // of its episodes among the shards
 }
 
 // A job is one episode of a study.
@@ -36,10 +45,9 @@ type job struct {
 	repeat int
 }
 
-// New checks a plan, as far as drawing the first instance of each condition, so
-// that impossible settings fail before anything is written.
+// New checks and expands a plan. It draws nothing: Prepare does.
 func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
-	s := &Study{Repeats: cmp.Or(plan.Repeats, 1)}
+	s := &Study{Repeats: cmp.Or(plan.Repeats, 1), shard: cmp.Or(plan.Shard, Shard{0, 1}), byGroup: map[string]map[string]*cell{}}
 	if s.Repeats < 1 || s.Repeats > maxRepeats {
 		return nil, fmt.Errorf("repeats must be from 1 to %d, not %d", maxRepeats, s.Repeats)
 	}
@@ -56,32 +64,43 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 	if s.World, err = catalog.World(plan.World); err != nil {
 		return nil, err
 	}
+	if s.players, err = plan.players(s.World, catalog); err != nil {
+		return nil, err
+	}
+	if s.Cap, err = plan.Cap.share(s.shard, s.players); err != nil {
+		return nil, err
+	}
 	stages, err := plan.Stages(s.World, secret)
 	if err != nil {
 		return nil, err
 	}
-	players, err := catalog.Players(s.World, plan.Agents)
-	if err != nil {
-		return nil, err
-	}
-
-	seen := map[string]bool{}
 	for _, stage := range stages {
-		if _, err := stage.Condition.Open(stage.Key(s.Seeds[0].First)); err != nil && !errors.Is(err, world.ErrSkipped) {
-			return nil, err
+		before := len(s.cells)
+		for i := range s.players {
+			s.add(stage, &s.players[i])
 		}
-		for i := range players {
-			c := cell{stage: stage, player: &players[i], group: stage.Group(players[i].Name, players[i].Settings)}
-			c.key = c.group.Key()
-			if id := record.ID(c.key, stage.Instance(0), 0); !seen[id] {
-				seen[id], s.cells = true, append(s.cells, c)
-			}
+		if len(s.cells) > before {
+			s.stages = append(s.stages, stage)
 		}
 	}
 	if s.Seeds.Len() > math.MaxInt64/int64(len(s.cells)*s.Repeats) {
 		return nil, errors.New("the study has too many episodes to count: use fewer seeds")
 	}
 	return s, nil
+}
+
+// add makes a cell, unless the study already has its like.
+func (s *Study) add(stage *episode.Stage, player *Player) {
+	c := &cell{stage: stage, player: player, group: stage.Group(player.Name, player.Settings)}
+	c.key = c.group.Key()
+	file := stage.Instance(0).File
+	c.offset = int64(crc32.ChecksumIEEE([]byte(c.key + file)))
+	if s.byGroup[c.key] == nil {
+		s.byGroup[c.key] = map[string]*cell{}
+	}
+	if s.byGroup[c.key][file] == nil {
+		s.byGroup[c.key][file], s.cells = c, append(s.cells, c)
+	}
 }
 
 // Stages configures each of the plan's conditions.
@@ -116,21 +135,64 @@ func orZero[T any](list []T) []T {
 	return list
 }
 
-// Size counts the study's episodes.
-func (s *Study) Size() int64 { return s.Seeds.Len() * int64(len(s.cells)*s.Repeats) }
+// Size counts the episodes of the study's shard.
+func (s *Study) Size() (n int64) {
+	for _, c := range s.cells {
+		n += s.sizeOf(c)
+	}
+	return n
+}
 
-// jobs goes seed by seed across agents and conditions, so that a run that is
-// cut short still compares like with like.
-func (s *Study) jobs() iter.Seq[job] {
+func (s *Study) sizeOf(c *cell) (n int64) {
+	for repeat := range s.Repeats {
+		n += s.shard.count(s.Seeds, c.offset+int64(repeat))
+	}
+	return n
+}
+
+func (s *Study) owns(c *cell, seed int64, repeat int) bool {
+	return s.shard.holds(seed + c.offset + int64(repeat))
+}
+
+// cellOf finds the cell that plans an episode, or returns nil.
+func (s *Study) cellOf(groupKey string, instance record.Instance, repeat int) *cell {
+	c := s.byGroup[groupKey][instance.File]
+	_, planned := slices.BinarySearchFunc(s.Seeds, instance.Seed, func(span record.Span, seed int64) int {
+		return cmp.Compare(min(max(seed, span.First), span.Last), seed)
+	})
+	if c == nil || !planned || repeat >= s.Repeats || !s.owns(c, instance.Seed, repeat) {
+		return nil
+	}
+	return c
+}
+
+// jobs goes seed by seed across the cells, so that a run that is cut short
+// still compares like with like.
+func (s *Study) jobs(cells []*cell) iter.Seq[job] {
 	return func(yield func(job) bool) {
 		for seed := range s.Seeds.All() {
 			for repeat := range s.Repeats {
-				for i := range s.cells {
-					c := &s.cells[i]
-					if !yield(job{c, record.ID(c.key, c.stage.Instance(seed), repeat), seed, repeat}) {
+				for _, c := range cells {
+					if s.owns(c, seed, repeat) && !yield(job{c, record.ID(c.key, c.stage.Instance(seed), repeat), seed, repeat}) {
 						return
 					}
 				}
+			}
+		}
+	}
+}
+
+// Summaries yields the study's own episodes from the database, in the store's order.
+func (s *Study) Summaries(db *store.DB) iter.Seq2[*record.Summary, error] {
+	return func(yield func(*record.Summary, error) bool) {
+		var key string // of the group being read
+		wanted := func(g *record.Group) bool {
+			key = g.Key()
+			return s.byGroup[key] != nil
+		}
+		for summary, err := range db.Summaries(store.Filter{Group: wanted, Seeds: s.Seeds}) {
+			if (err != nil || s.cellOf(key, summary.Instance, summary.Repeat) != nil) && !yield(summary, err) {
+				return
 			}
 		}
 	}

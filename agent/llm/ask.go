@@ -1,0 +1,203 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"luca/agent"
+	"luca/record"
+)
+
+const (
+	// maxResamples is small, since each further sample flatters the model.
+	maxResamples = 2
+	// minOutput is the least room for a reply that is worth asking for.
+	minOutput = 500
+	// maxBackoff bounds our own waits, and maxWait those that a provider asks for.
+	maxBackoff = 30 * time.Second
+	maxWait    = 15 * time.Minute
+)
+
+// ErrMalformedCalls leaves an episode unscored, since the model or the server's parser may be at fault.
+var ErrMalformedCalls = errors.New("the server could not parse the model's tool call")
+
+// An entry is what the journal keeps of one reply.
+type entry struct {
+	Document  json.RawMessage `json:"document,omitempty"`
+	MaxOutput int64           `json:"max_output"`
+	// Discarded says why a reply was not acted on. It is kept for its cost and its count.
+	Discarded string `json:"discarded,omitempty"`
+	// Incidents are those on the way to it.
+	Incidents map[string]int `json:"incidents,omitempty"`
+
+	reply Reply
+}
+
+// An inquiry is the tries at one turn.
+type inquiry struct {
+	*conversation
+	unstored                     map[string]int // incidents since the last entry
+	failures, retries, resamples int
+	successes                    int64 // of the whole endpoint, when this inquiry was last throttled
+}
+
+// ask obtains the next turn, and has stored it when it returns.
+func (c *conversation) ask(ctx context.Context) (entry, error) {
+	q := inquiry{conversation: c, unstored: map[string]int{}, successes: math.MaxInt64}
+	defer func() { c.account(entry{Discarded: "failed", Incidents: q.unstored}) }()
+	for {
+		ticket := c.Endpoint.gate.enter()
+		e, err := q.try(ctx)
+		f, failed := errors.AsType[*Failure](err)
+		var wait time.Duration
+		if failed {
+			wait, err = q.judge(f, ticket)
+		}
+		if failed && f.Blame == Throttled {
+			// Waiting inside the gate holds the endpoint's other requests back too.
+			sleep(ctx, wait)
+			wait = 0
+		}
+		c.Endpoint.gate.leave(!failed && err == nil)
+		if !failed || err != nil {
+			return e, err
+		}
+		sleep(ctx, wait)
+	}
+}
+
+func sleep(ctx context.Context, wait time.Duration) {
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+}
+
+// try asks once, and stores whatever was paid for.
+func (q *inquiry) try(ctx context.Context) (entry, error) {
+	expected := q.Settings.Price(record.Usage{Input: max(q.last.Input, q.inputEstimate()), Output: q.last.Output, Cost: q.last.Cost})
+	release, err := q.journal.Reserve(expected)
+	if err != nil {
+		return entry{}, err
+	}
+	defer release()
+
+	e := entry{MaxOutput: q.request.MaxOutput}
+	var f *Failure
+	if e.Document, f = q.send(ctx); f == nil {
+		e.reply, f = q.read(&e)
+	} else if ctx.Err() != nil {
+		return e, ctx.Err()
+	}
+	switch {
+	case f != nil && f.Blame == Malformed:
+		e.Discarded, err = Resampled, f
+		q.unstored[Resampled]++
+	case f != nil && e.reply.Usage == nil:
+		return e, f
+	case f != nil:
+		e.Discarded, err = Retried, f
+	case q.Settings["allow_truncation"] == "" && q.watch.truncated(e.reply.Usage, q.Truncates):
+		e.Discarded, err = Truncated, truncationHalt(e.reply.Usage.Input)
+		q.unstored[Truncated]++
+	}
+	e.Incidents, q.unstored = q.unstored, map[string]int{}
+	used := q.used(e)
+	q.account(e)
+	if failure := q.journal.Append(record.Encode(e), used); failure != nil {
+		return e, failure
+	}
+	return e, err
+}
+
+// send returns the reply in the form in which the journal will give it back.
+func (q *inquiry) send(ctx context.Context) (json.RawMessage, *Failure) {
+	timeout := seconds(q.Settings.number("request_timeout", 1800))
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	document, err := q.Wire.Send(ctx, q.body())
+	if f, ok := errors.AsType[*Failure](err); err != nil && ctx.Err() != nil {
+		return nil, Broken("no whole reply within the request_timeout of %s", timeout)
+	} else if ok {
+		return nil, f
+	} else if err != nil {
+		return nil, Broken("%v", err)
+	}
+	document = bytes.ToValidUTF8([]byte(Redact(string(document), q.Endpoint.Key)), []byte("?"))
+	var compact bytes.Buffer
+	if json.Compact(&compact, document) != nil {
+		return nil, Broken("the reply is not JSON: %.200q", document)
+	}
+	return compact.Bytes(), nil
+}
+
+// read interprets a reply by its content, where its label may mislead.
+func (c *conversation) read(e *entry) (Reply, *Failure) {
+	reply, f := c.Wire.Read(string(e.Document))
+	var output int64
+	if reply.Usage != nil && reply.Usage.Tokens() <= 0 {
+		reply.Usage = nil // no reply is free: the server filled in zeros
+	} else if reply.Usage != nil {
+		*reply.Usage, output = c.Settings.Price(*reply.Usage), reply.Usage.Output
+	}
+	switch {
+	case f != nil:
+	case output >= e.MaxOutput && reply.Stop != Refused:
+		reply.Stop = CutOff
+	case reply.Stop == WindowFull && reply.Usage == nil && reply.Label == "length":
+		reply.Stop = CutOff // the likelier of the two
+	case reply.Stop == Finished && reply.empty() && reply.Reasoning == "" && output == 0:
+		f = Broken("the reply is empty")
+	}
+	return reply, f
+}
+
+// judge decides what follows a failure: another try after a wait, or the episode's end.
+func (q *inquiry) judge(f *Failure, ticket int) (time.Duration, error) {
+	message := q.Endpoint.describe(f)
+	if half := q.request.MaxOutput / 2; f.Oversized && half >= minOutput && (f.Blame == Overflow || q.Settings["max_output_tokens"] == "") {
+		q.unstored[OutputHalved]++
+		q.frame(half)
+		return 0, nil
+	}
+	switch f.Blame {
+	case Overflow:
+		return 0, agent.Stop{Ending: record.EndingContextLimit, Detail: message}
+	case Policy:
+		return 0, agent.Stop{Ending: record.EndingRefusal, Detail: message}
+	case Malformed:
+		if q.resamples++; q.resamples > maxResamples {
+			return 0, fmt.Errorf("%w, %d times running: %s", ErrMalformedCalls, q.resamples, message)
+		}
+		return 0, nil
+	case Throttled:
+		// While others get through, waiting for our turn is no failure.
+		before := q.successes
+		if q.successes = q.Endpoint.gate.throttled(ticket); q.successes > before {
+			q.retries--
+		}
+	case Transient, Unreachable:
+	default:
+		return 0, q.Endpoint.halt(f)
+	}
+
+	q.failures, q.retries = q.failures+1, q.retries+1
+	exhausted := q.retries > int(q.Settings.number("retries", 8))
+	if f.Wait > maxWait || f.Blame == Unreachable && !q.Endpoint.answered.Load() && (exhausted || q.retries > 3) {
+		return 0, q.Endpoint.halt(f)
+	} else if exhausted {
+		return 0, fmt.Errorf("the provider failed %d times running: %s", q.failures, message)
+	}
+	q.unstored[Retried]++
+	q.journal.Warn(Retried, "retrying a request that failed: "+message)
+	backoff := min(maxBackoff.Seconds(), q.Settings.number("retry_wait", 0.25)*math.Pow(2, float64(q.failures-1)))
+	return max(f.Wait, seconds(backoff/2)) + seconds(rand.Float64()*backoff/2), nil
+}
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }

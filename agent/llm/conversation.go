@@ -1,0 +1,218 @@
+package llm
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"luca/agent"
+	"luca/record"
+	"luca/world"
+)
+
+// The kinds of incident that a record counts, beside the repairs of calls.
+const (
+	Retried      = "retries"
+	Resampled    = "resamples"
+	Nudged       = "nudges"
+	CallAsText   = "calls_as_text"
+	EmptyReply   = "empty_replies"
+	NoUsage      = "no_usage"
+	Truncated    = "truncated_prompts"
+	OutputHalved = "output_limit_halved"
+)
+
+// A conversation is one episode in play. All of its state follows from the
+// journal's entries, so that a resumed one sends the very same bytes.
+type conversation struct {
+	*Agent
+	episode agent.Episode
+	journal Journal
+	limits  limits
+	request Request
+
+	head    []byte // a request, up to its history
+	history []byte // messages, joined by commas
+	ids     map[string]bool
+	watch   truncationWatch
+	done    bool
+
+	turns            []record.Turn
+	incidents        map[string]int
+	spent, last      record.Usage // with estimates where the provider did not say
+	played           int64        // the tokens of the replies that were taken
+	guessed, noPrice bool
+}
+
+// frame sets the limit on output, and encodes all of a request that does not grow.
+func (c *conversation) frame(maxOutput int64) {
+	c.request.MaxOutput = maxOutput
+	frame := c.Wire.Frame(c.request)
+	extra, _ := decodeObject(c.Settings["extra"])
+	for name, value := range extra {
+		ours, isObject := frame.Fields[name].(map[string]any)
+		if theirs, alsoObject := value.(map[string]any); isObject && alsoObject {
+			maps.Copy(ours, theirs)
+		} else if value == nil {
+			delete(frame.Fields, name)
+		} else {
+			frame.Fields[name] = value
+		}
+	}
+	fields := record.Encode(frame.Fields)
+	c.head = fmt.Appendf(fields[:len(fields)-1], ",%q:[", frame.History)
+	for _, message := range frame.Lead {
+		c.head = append(append(c.head, message...), ',')
+	}
+}
+
+func (c *conversation) body() []byte { return slices.Concat(c.head, c.history, []byte("]}")) }
+
+func (c *conversation) say(messages ...string) {
+	for _, message := range messages {
+		c.history = append(append(c.history, ','), message...)
+	}
+}
+
+// take acts on a reply that is safely stored. It returns the reason, if any, to stop.
+func (c *conversation) take(e entry) error {
+	reply := e.reply
+	turn := record.Turn{Text: reply.Text, Reasoning: reply.Reasoning, Usage: reply.Usage, Stop: reply.Label}
+	if e.MaxOutput != c.request.MaxOutput {
+		c.frame(e.MaxOutput)
+	}
+	c.played += c.last.Tokens()
+	c.watch.saw(reply.Usage)
+
+	err := ending(reply, e.MaxOutput)
+	if err == nil {
+		err = c.respond(reply, &turn)
+	}
+	for _, kind := range turn.Incidents {
+		c.incidents[kind]++
+	}
+	if turn.Incidents != nil || reply.Stop != Finished {
+		turn.Raw = string(e.Document)
+	}
+	c.turns = append(c.turns, turn)
+
+	switch {
+	case err != nil || c.done:
+		return err
+	case len(c.turns) >= c.limits.turns:
+		return agent.Stop{Ending: record.EndingTurnLimit, Detail: fmt.Sprintf("max_turns is %d", c.limits.turns)}
+	case c.limits.tokens > 0 && c.played >= c.limits.tokens:
+		return agent.Stop{Ending: record.EndingTokenLimit, Detail: fmt.Sprintf("max_episode_tokens is %d", c.limits.tokens)}
+	}
+	return nil
+}
+
+// ending is the stop that a reply brings about. None of such a reply's calls may run.
+func ending(reply Reply, maxOutput int64) error {
+	switch reply.Stop {
+	case CutOff:
+		return agent.Stop{Ending: record.EndingOutputLimit, Detail: fmt.Sprintf("a reply was cut off at %d tokens", maxOutput)}
+	case WindowFull:
+		return agent.Stop{Ending: record.EndingContextLimit, Detail: "a reply was cut off by the model's context window"}
+	case Refused:
+		return agent.Stop{Ending: record.EndingRefusal, Detail: fmt.Sprintf("%.300s", reply.Text)}
+	}
+	return nil
+}
+
+// respond runs a reply's calls in order, or nudges a model that made none.
+func (c *conversation) respond(reply Reply, turn *record.Turn) error {
+	for i := 0; i < len(reply.Calls) && !c.done; i++ {
+		call := &reply.Calls[i]
+		tool, arguments, repairs := c.mend(call)
+		answer := c.episode.Call(tool, json.RawMessage(arguments))
+		_, call.Refused = answer.Result.(world.Refusal)
+		call.Result, c.done = string(answer.JSON), answer.Done
+		turn.Calls, turn.Incidents = turn.Calls+1, append(turn.Incidents, repairs...)
+		c.watch.bytes += len(call.Result)
+	}
+	if c.done {
+		return nil
+	}
+	if reply.empty() {
+		turn.Incidents = append(turn.Incidents, EmptyReply) // which providers refuse to be sent back
+	} else {
+		c.say(c.Wire.Answer(reply)...)
+	}
+	if len(reply.Calls) > 0 {
+		return nil
+	}
+	c.watch.previous = 0 // templates may drop earlier reasoning from here on
+	if reply.Stop == Paused {
+		return nil
+	}
+	if looksLikeCall(reply.Text, c.request.Tools) {
+		turn.Incidents = append(turn.Incidents, CallAsText)
+		c.journal.Warn(CallAsText, "wrote a tool call as plain text, which is not run. If this is common, its score says little: check the server's tool-call parser and chat template")
+	}
+	if c.incidents[Nudged] >= c.limits.nudges {
+		return agent.Stop{Ending: record.EndingStopped, Detail: fmt.Sprintf("the model made no call, after %d nudges", c.limits.nudges)}
+	}
+	c.incidents[Nudged]++
+	turn.Nudge = nudge
+	c.say(Message("user", nudge))
+	return nil
+}
+
+func (r Reply) empty() bool { return len(r.Calls) == 0 && strings.TrimSpace(r.Text) == "" }
+
+// account adds an entry to the episode's totals.
+func (c *conversation) account(e entry) {
+	for kind, n := range e.Incidents {
+		c.incidents[kind] += n
+	}
+	used := c.used(e)
+	if e.Discarded == "" {
+		c.last = used
+		if e.reply.Usage == nil {
+			c.guessed = true
+			c.incidents[NoUsage]++
+		}
+	}
+	if used.Tokens() > 0 {
+		c.spent, c.noPrice = c.spent.Plus(used), c.noPrice || used.Cost == nil
+	}
+}
+
+// bytesPerToken is about right for English and JSON together.
+const bytesPerToken = 3
+
+// used is what an entry consumed, or an estimate if the provider did not say.
+func (c *conversation) used(e entry) record.Usage {
+	if e.reply.Usage != nil {
+		return *e.reply.Usage
+	} else if e.Discarded != "" {
+		return record.Usage{}
+	}
+	return c.Settings.Price(record.Usage{Input: c.inputEstimate(), Output: int64(len(e.reply.Message.Raw) / bytesPerToken)})
+}
+
+func (c *conversation) inputEstimate() int64 {
+	return int64(len(c.head)+len(c.history)) / bytesPerToken
+}
+
+// notes gives totals only where every part of them is known.
+func (c *conversation) notes() record.Notes {
+	notes := record.Notes{Turns: c.turns}
+	if len(c.incidents) > 0 {
+		notes.Incidents = c.incidents
+	}
+	usage := c.spent
+	if c.noPrice {
+		usage.Cost = nil
+	}
+	if !c.guessed {
+		notes.Usage = &usage
+	}
+	if c.guessed || usage.Cost != c.spent.Cost {
+		notes.Estimate = new(c.spent)
+	}
+	return notes
+}

@@ -1,0 +1,97 @@
+package llm
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"luca/agent"
+)
+
+// MaxReply bounds the bytes of one response, streamed or not.
+const MaxReply = 256 << 20
+
+// An Endpoint is a provider's server, with the one key that it may be sent.
+// All the models that it serves share it, and back off together.
+type Endpoint struct {
+	Name string // the prefix of its environment variables, such as OPENAI
+	URL  string
+	Key  string
+
+	gate     gate
+	answered atomic.Bool
+}
+
+var transport = func() *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.MaxIdleConns, t.MaxIdleConnsPerHost = 0, 4096
+	return t
+}()
+
+// Do sends a request, and returns a *Failure for anything but success. It
+// follows no redirect, which could carry the key elsewhere.
+func (e *Endpoint) Do(request *http.Request) (*http.Response, error) {
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		f := Broken("%v", err)
+		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+		if op, ok := errors.AsType[*net.OpError](err); untrusted || ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+			f.Blame = Unreachable
+		}
+		return nil, f
+	}
+	e.answered.Store(true)
+	if response.StatusCode == http.StatusOK {
+		response.Body = http.MaxBytesReader(nil, response.Body, MaxReply)
+		return response, nil
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // the status stands without it
+	return nil, Classify(response.StatusCode, response.Header, string(body))
+}
+
+// Redact takes a secret out of text. A placeholder such as EMPTY, which local
+// servers accept as a key, is an ordinary word and stays.
+func Redact(text, secret string) string {
+	if len(secret) < 8 || len(secret) < 16 && !strings.ContainsAny(secret, "0123456789-_") {
+		return text
+	}
+	return strings.ReplaceAll(text, secret, "[redacted]")
+}
+
+// describe puts a failure in one short line that is safe to store.
+func (e *Endpoint) describe(f *Failure) string {
+	message := f.Message
+	if len(e.Key) >= 4 {
+		message = strings.ReplaceAll(message, e.Key, "[redacted]")
+	}
+	return fmt.Sprintf("%.600s", strings.Join(strings.Fields(strings.ToValidUTF8(message, "?")), " "))
+}
+
+// halt stops the run, with advice to suit the failure.
+func (e *Endpoint) halt(f *Failure) agent.Halt {
+	where := e.Name + "_BASE_URL"
+	if u, err := url.Parse(e.URL); err == nil {
+		where += " (now " + u.Scheme + "://" + u.Host + ")"
+	}
+	advice := "The provider rejected the request. Check the model's name and options, and that it can call tools"
+	switch f.Blame {
+	case Unreachable:
+		advice = "Start the server, or correct " + where
+	case BadKey:
+		advice = "Set " + e.Name + "_API_KEY to a valid key"
+	case NoCredit:
+		advice = "Add credit, raise the account's limit or wait for its quota to renew"
+	case NotFound:
+		advice = "Check the model's name, and " + where + ". A server that speaks only Chat Completions is played as vllm/MODEL"
+	case Transient, Throttled:
+		advice = fmt.Sprintf("The provider asks for a wait of %s. Wait that long", f.Wait)
+	}
+	return agent.Halt{Cause: e.describe(f), Advice: advice + "."}
+}

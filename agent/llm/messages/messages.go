@@ -1,0 +1,135 @@
+// Package messages speaks Anthropic's Messages API, streamed, through its SDK.
+package messages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"luca/agent/llm"
+	"luca/record"
+)
+
+// Wire is an llm.Wire.
+type Wire struct{ service anthropic.MessageService }
+
+// New uses the bare service, which unlike the SDK's client reads nothing from the environment.
+func New(e *llm.Endpoint) *Wire {
+	options := []option.RequestOption{option.WithBaseURL(strings.TrimSuffix(e.URL, "/v1")), option.WithHTTPClient(e), option.WithMaxRetries(0)}
+	if e.Key != "" {
+		options = append(options, option.WithAPIKey(e.Key))
+	}
+	return &Wire{anthropic.NewMessageService(options...)}
+}
+
+// Frame implements llm.Wire.
+func (*Wire) Frame(r llm.Request) llm.Frame {
+	fields := map[string]any{
+		"model": r.Model, "system": r.Prompt, "tools": r.Tools, "max_tokens": r.MaxOutput, "stream": true,
+		"cache_control": map[string]any{"type": "ephemeral"}, // which follows the conversation's end
+	}
+	if r.Effort != "" {
+		fields["thinking"] = map[string]any{"type": "adaptive", "display": "summarized"}
+		fields["output_config"] = map[string]any{"effort": r.Effort}
+	}
+	return llm.Frame{Fields: fields, History: "messages"}
+}
+
+// Send implements llm.Wire.
+func (w *Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
+	stream := w.service.NewStreaming(ctx, anthropic.MessageNewParams{}, option.WithRequestBody("application/json", body))
+	defer stream.Close()
+	var message anthropic.Message
+	inputs := map[int64][]byte{}
+	stopped := false
+	for stream.Next() {
+		event := stream.Current()
+		if err := message.Accumulate(event); err != nil {
+			return nil, err
+		}
+		if event.Delta.PartialJSON != "" {
+			inputs[event.Index] = append(inputs[event.Index], event.Delta.PartialJSON...)
+		}
+		stopped = stopped || event.Type == "message_stop"
+	}
+	if !stopped {
+		if failure, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
+			return nil, llm.Classify(http.StatusOK, nil, failure.RawJSON())
+		} else if stream.Err() != nil {
+			return nil, stream.Err()
+		}
+		return nil, llm.Broken("the stream ended before the reply did")
+	}
+	// The SDK turns input that is not JSON into {}, which would run as a call that the model never made.
+	document := message.RawJSON()
+	for index, input := range inputs {
+		if !gjson.ValidBytes(input) {
+			document = llm.Amend(document, fmt.Sprintf("content.%d.input", index), string(input))
+		}
+	}
+	return []byte(document), nil
+}
+
+var stops = map[string]llm.Stop{
+	"end_turn": llm.Finished, "tool_use": llm.Finished, "stop_sequence": llm.Finished, "max_tokens": llm.CutOff,
+	"model_context_window_exceeded": llm.WindowFull, "refusal": llm.Refused, "pause_turn": llm.Paused,
+}
+
+// Read implements llm.Wire.
+func (*Wire) Read(document string) (llm.Reply, *llm.Failure) {
+	message := gjson.Parse(document)
+	reply := llm.Reply{Label: message.Get("stop_reason").Str, Message: message.Get("content")}
+	if u := message.Get("usage"); u.IsObject() {
+		read, written := u.Get("cache_read_input_tokens").Int(), u.Get("cache_creation_input_tokens").Int()
+		reply.Usage = &record.Usage{
+			Input: u.Get("input_tokens").Int() + read + written, CacheRead: read, CacheWrite: written,
+			Output: u.Get("output_tokens").Int(), Reasoning: u.Get("output_tokens_details.thinking_tokens").Int(),
+		}
+	}
+	for _, block := range reply.Message.Array() {
+		switch block.Get("type").Str {
+		case "text":
+			reply.Text = llm.Paragraphs(reply.Text, block.Get("text").Str)
+		case "thinking":
+			reply.Reasoning = llm.Paragraphs(reply.Reasoning, block.Get("thinking").Str)
+		case "tool_use":
+			reply.Calls = append(reply.Calls, llm.Call{ID: block.Get("id").Str, Name: block.Get("name").Str, Sent: block.Get("input")})
+		}
+	}
+	reply.Text = llm.Paragraphs(reply.Text, message.Get("stop_details.explanation").Str)
+	var known bool
+	if reply.Stop, known = stops[reply.Label]; !known {
+		return reply, llm.Broken("the reply ended with %.80q", reply.Label)
+	}
+	return reply, nil
+}
+
+// Answer implements llm.Wire.
+func (*Wire) Answer(reply llm.Reply) []string {
+	var blocks []string
+	var results []any
+	for _, block := range reply.Message.Array() {
+		raw := block.Raw
+		switch kind := block.Get("type").Str; {
+		case kind == "text" && strings.TrimSpace(block.Get("text").Str) == "":
+			continue // the API sends these, and refuses them
+		case kind == "tool_use":
+			call := reply.Calls[len(results)]
+			raw, _ = sjson.SetRaw(llm.Amend(raw, "id", call.ID, "name", call.Name), "input", call.Arguments) // which fails only for a bad path
+			results = append(results, map[string]any{"type": "tool_result", "tool_use_id": call.ID, "content": call.Result, "is_error": call.Refused})
+		}
+		blocks = append(blocks, raw)
+	}
+	messages := []string{`{"role":"assistant","content":[` + strings.Join(blocks, ",") + "]}"}
+	if results != nil {
+		messages = append(messages, llm.JSON(map[string]any{"role": "user", "content": results}))
+	}
+	return messages
+}

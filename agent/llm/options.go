@@ -1,0 +1,152 @@
+package llm
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"luca/record"
+	"luca/world"
+)
+
+// An Option is one of a model's settings. Flags and study files are built from these.
+type Option struct {
+	world.Setting
+	// Play marks an option that affects play, and so is part of an episode's identity.
+	Play bool
+	text func(string) (string, error) // checks a value that is neither a number nor a choice
+}
+
+// Options lists every option.
+var Options = []Option{
+	{Play: true, Setting: world.Setting{Name: "reasoning_effort", Help: "how hard a model thinks", Choices: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}}},
+	{Play: true, Setting: world.Setting{Name: "temperature", Help: "sampling temperature (default: the provider's)", Max: 2}},
+	{Play: true, Setting: whole("max_turns", "replies in an episode (default: 50 + 3 × budget)", 1, 1e6)},
+	{Play: true, Setting: whole("max_output_tokens", "tokens in one reply (default: 32,000 to 64,000, by the budget)", 16, 1e7)},
+	{Play: true, Setting: whole("max_episode_tokens", "tokens in an episode, input and output (default: no limit)", 1, 1e12)},
+	{Play: true, Setting: whole("nudges", "reminders to a model that stops before the end (default: 3 + budget / 100)", 0, 1000)},
+	{Play: true, Setting: world.Setting{Name: "extra", Help: "a JSON object of further fields for each request"}, text: checkExtra},
+	{Play: true, Setting: world.Setting{Name: "allow_truncation", Help: "play on when the server seems to shorten the conversation", Default: "false", Choices: []string{"false", "true"}}},
+	{Setting: world.Setting{Name: "price_input", Help: "US dollars for a million input tokens", Max: 1e6}},
+	{Setting: world.Setting{Name: "price_output", Help: "US dollars for a million output tokens", Max: 1e6}},
+	{Setting: world.Setting{Name: "price_cache_read", Help: "the same for tokens read from the cache (default: as input)", Max: 1e6}},
+	{Setting: world.Setting{Name: "price_cache_write", Help: "the same for tokens written to the cache (default: as input)", Max: 1e6}},
+	{Setting: whole("retries", "further tries of a request that fails (default 8)", 0, 1000)},
+	{Setting: world.Setting{Name: "retry_wait", Help: "seconds before the first retry, doubling up to 30 (default 0.25)", Min: 0.001, Max: 30}},
+	{Setting: world.Setting{Name: "request_timeout", Help: "seconds that one request may take (default 1800)", Min: 0.01, Max: 86400}},
+	{Setting: world.Setting{Name: "endpoint", Help: "use NAME_BASE_URL and NAME_API_KEY in place of the provider's variables"}, text: checkEndpoint},
+}
+
+func whole(name, help string, least, most float64) world.Setting {
+	return world.Setting{Name: name, Help: help, Min: least, Max: most, Whole: true}
+}
+
+// Canonical checks a value and returns its one spelling.
+func (o Option) Canonical(value string) (string, error) {
+	if o.text != nil {
+		return o.text(strings.TrimSpace(value))
+	}
+	return o.Setting.Canonical(value)
+}
+
+var endpointName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
+
+func checkEndpoint(value string) (string, error) {
+	if !endpointName.MatchString(value) {
+		return "", errors.New("endpoint must be a name such as GPU2, whose address is then read from GPU2_BASE_URL")
+	}
+	return strings.ToUpper(value), nil
+}
+
+// ownFields are those that the loop must control for models to be treated alike.
+var ownFields = []string{
+	"model", "messages", "input", "system", "instructions", "tools", "stream", "n",
+	"max_tokens", "max_output_tokens", "max_completion_tokens", "previous_response_id", "conversation",
+}
+
+func checkExtra(value string) (string, error) {
+	fields, ok := decodeObject(value)
+	if !ok {
+		return "", errors.New(`extra must be a JSON object, such as {"top_p": 0.9}`)
+	}
+	for _, name := range ownFields {
+		if _, set := fields[name]; set {
+			return "", fmt.Errorf("extra cannot set %s: LUCA sets it, and the option max_output_tokens bounds a reply", name)
+		}
+	}
+	return JSON(fields), nil
+}
+
+func decodeObject(text string) (fields map[string]any, ok bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	ok = json.Valid([]byte(text)) && decoder.Decode(&fields) == nil && fields != nil
+	return fields, ok
+}
+
+// Settings holds the options that were given, by name.
+type Settings map[string]string
+
+// Canonical checks the settings and returns them in their one spelling.
+func (s Settings) Canonical() (Settings, error) {
+	canonical := Settings{}
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		i := slices.IndexFunc(Options, func(o Option) bool { return o.Name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("a model has no option %.40q", name)
+		}
+		value, err := Options[i].Canonical(s[name])
+		if err != nil {
+			return nil, err
+		}
+		if value != Options[i].Default {
+			canonical[name] = value
+		}
+	}
+	priced := canonical["price_input"]+canonical["price_output"]+canonical["price_cache_read"]+canonical["price_cache_write"] != ""
+	if priced && (canonical["price_input"] == "" || canonical["price_output"] == "") {
+		return nil, errors.New("a price needs both price_input and price_output")
+	}
+	return canonical, nil
+}
+
+func (s Settings) number(name string, otherwise float64) float64 {
+	if n, err := strconv.ParseFloat(s[name], 64); err == nil {
+		return n
+	}
+	return otherwise
+}
+
+// Price fills in a cost that the provider did not report, if the settings give prices.
+func (s Settings) Price(u record.Usage) record.Usage {
+	if u.Cost == nil && s["price_input"] != "" {
+		input := s.number("price_input", 0)
+		u.Cost = new((float64(max(0, u.Input-u.CacheRead-u.CacheWrite))*input +
+			float64(u.CacheRead)*s.number("price_cache_read", input) +
+			float64(u.CacheWrite)*s.number("price_cache_write", input) +
+			float64(u.Output)*s.number("price_output", 0)) / 1e6)
+	}
+	return u
+}
+
+// limits bound one episode.
+type limits struct {
+	turns, nudges  int
+	output, tokens int64 // tokens is 0 for no limit
+}
+
+// limits grow with the budget, so that a model that makes one call a turn can spend all of it.
+func (s Settings) limits(budget int) limits {
+	b := float64(budget)
+	return limits{
+		turns:  int(s.number("max_turns", 50+3*b)),
+		nudges: int(s.number("nudges", 3+b/100)),
+		output: int64(s.number("max_output_tokens", min(64_000, max(32_000, 100*b)))),
+		tokens: int64(s.number("max_episode_tokens", 0)),
+	}
+}

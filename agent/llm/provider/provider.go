@@ -1,0 +1,153 @@
+// Package provider knows each provider of models: its API, its address and its quirks.
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"luca/agent/llm"
+	"luca/agent/llm/chat"
+	"luca/agent/llm/messages"
+	"luca/agent/llm/responses"
+)
+
+type provider struct {
+	name, url   string
+	wire        func(*llm.Endpoint) llm.Wire
+	concurrency int
+	local       bool   // it needs no key
+	otherKey    string // a variable to read if NAME_API_KEY is not set
+	reportsCost bool
+	truncates   bool
+	check       func(llm.Settings) error // refuses what the provider would
+}
+
+var providers = []provider{
+	{name: "anthropic", url: "https://api.anthropic.com", wire: func(e *llm.Endpoint) llm.Wire { return messages.New(e) }, concurrency: 8, check: checkAnthropic},
+	{name: "openai", url: "https://api.openai.com/v1", wire: func(e *llm.Endpoint) llm.Wire { return responses.New(e) }, concurrency: 8},
+	{name: "together", url: "https://api.together.ai/v1", wire: plainChat, concurrency: 8},
+	{name: "google", url: "https://generativelanguage.googleapis.com/v1beta/openai", wire: plainChat, concurrency: 8, otherKey: "GEMINI_API_KEY"},
+	{name: "openrouter", url: "https://openrouter.ai/api/v1", wire: openRouter, concurrency: 8, reportsCost: true},
+	{name: "vllm", url: "http://localhost:8000/v1", wire: plainChat, concurrency: 32, local: true},
+	{name: "ollama", url: "http://localhost:11434/v1", wire: plainChat, concurrency: 2, local: true, truncates: true},
+	{name: "llamacpp", url: "http://localhost:8080/v1", wire: plainChat, concurrency: 2, local: true},
+}
+
+func plainChat(e *llm.Endpoint) llm.Wire { return chat.Wire{Endpoint: e} }
+
+func openRouter(e *llm.Endpoint) llm.Wire {
+	return chat.Wire{Endpoint: e, Adapt: func(r llm.Request, fields map[string]any) {
+		delete(fields, "max_tokens")
+		delete(fields, "reasoning_effort")
+		fields["max_completion_tokens"], fields["session_id"] = r.MaxOutput, r.Session
+		if r.Effort != "" {
+			fields["reasoning"] = map[string]any{"effort": r.Effort}
+		}
+		if r.Effort != "" || r.Temperature != nil {
+			fields["provider"] = map[string]any{"require_parameters": true} // or they may be dropped in silence
+		}
+		if strings.HasPrefix(r.Model, "anthropic/") {
+			fields["cache_control"] = map[string]any{"type": "ephemeral"}
+		}
+	}}
+}
+
+func checkAnthropic(s llm.Settings) error {
+	if s["temperature"] != "" {
+		return errors.New("its API takes no temperature")
+	}
+	if effort := s["reasoning_effort"]; effort == "none" || effort == "minimal" {
+		return errors.New("its reasoning_effort is one of low, medium, high, xhigh, max")
+	}
+	return nil
+}
+
+// Names lists the providers.
+func Names() (names []string) {
+	for _, p := range providers {
+		names = append(names, p.name)
+	}
+	return names
+}
+
+// A Model is an agent with what a study needs to know of it.
+type Model struct {
+	*llm.Agent
+	Name        string // PROVIDER/MODEL
+	Concurrency int    // the provider's default
+	// Unready says what must be set before it can play, if anything.
+	Unready error
+}
+
+// A Directory finds models. Those of one endpoint share it.
+type Directory struct {
+	Getenv    func(string) string
+	endpoints map[string]*llm.Endpoint
+}
+
+// Find returns the model that PROVIDER/MODEL names. It sends nothing.
+func (d *Directory) Find(name string, given llm.Settings) (Model, error) {
+	prefix, model, _ := strings.Cut(strings.TrimSpace(name), "/")
+	i := slices.Index(Names(), strings.ToLower(prefix))
+	if i < 0 {
+		return Model{}, fmt.Errorf("unknown provider %.40q: choose from %s", prefix, strings.Join(Names(), ", "))
+	}
+	p := providers[i]
+	if model = strings.TrimSpace(model); model == "" {
+		return Model{}, fmt.Errorf("name a model, as in %s/MODEL", p.name)
+	}
+	name = p.name + "/" + model
+	settings, err := given.Canonical()
+	if err == nil && p.check != nil {
+		err = p.check(settings)
+	}
+	if err != nil {
+		return Model{}, fmt.Errorf("%s: %w", name, err)
+	}
+	endpoint, unready := d.endpoint(p, settings["endpoint"])
+	if unready != nil {
+		unready = fmt.Errorf("%s: %w", name, unready)
+	}
+	return Model{
+		Agent: &llm.Agent{Model: model, Settings: settings, Wire: p.wire(endpoint), Endpoint: endpoint, ReportsCost: p.reportsCost, Truncates: p.truncates},
+		Name:  name, Concurrency: p.concurrency, Unready: unready,
+	}, nil
+}
+
+// endpoint pairs a key with the URL of the same prefix, so that no study file can send a key elsewhere.
+func (d *Directory) endpoint(p provider, prefix string) (*llm.Endpoint, error) {
+	if own := strings.ToUpper(p.name); prefix == "" || prefix == own {
+		prefix = own
+	} else {
+		p.url, p.otherKey = "", ""
+	}
+	get := func(variable string) string { return strings.TrimSpace(d.Getenv(variable)) }
+	e := &llm.Endpoint{Name: prefix, Key: get(prefix + "_API_KEY")}
+	if p.otherKey != "" {
+		e.Key = cmp.Or(e.Key, get(p.otherKey))
+	}
+	address := cmp.Or(get(prefix+"_BASE_URL"), p.url)
+	u, err := url.Parse(strings.TrimRight(address, "/"))
+	switch {
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "":
+		return e, fmt.Errorf("set %s_BASE_URL to an address such as http://localhost:8000/v1, with no password or query", prefix)
+	case e.Key == "" && !p.local && address == p.url:
+		return e, fmt.Errorf("set %s_API_KEY to your key", prefix)
+	case strings.ContainsFunc(e.Key, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return e, fmt.Errorf("%s_API_KEY holds a space or another character that no key has", prefix)
+	}
+	if u.Path == "" && p.local {
+		u.Path = "/v1"
+	}
+	e.URL = u.String()
+	if d.endpoints == nil {
+		d.endpoints = map[string]*llm.Endpoint{}
+	}
+	id := e.Name + " " + e.URL
+	d.endpoints[id] = cmp.Or(d.endpoints[id], e)
+	return d.endpoints[id], nil
+}

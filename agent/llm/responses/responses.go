@@ -1,0 +1,144 @@
+// Package responses speaks OpenAI's Responses API, streamed, through its SDK.
+package responses
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/openai/openai-go/v3/responses"
+	"github.com/tidwall/gjson"
+
+	"luca/agent/llm"
+	"luca/record"
+)
+
+// Wire is an llm.Wire.
+type Wire struct{ service responses.ResponseService }
+
+// New uses the bare service, since the SDK's client sends OPENAI_API_KEY to any URL.
+func New(e *llm.Endpoint) *Wire {
+	return &Wire{responses.NewResponseService(option.WithBaseURL(e.URL), option.WithAPIKey(e.Key), option.WithHTTPClient(e), option.WithMaxRetries(0))}
+}
+
+// Frame implements llm.Wire.
+func (*Wire) Frame(r llm.Request) llm.Frame {
+	var tools []any
+	for _, t := range r.Tools {
+		// Left unsaid, strict mode would hold this provider's models to other rules than the rest.
+		tools = append(tools, map[string]any{"type": "function", "name": t.Name, "description": t.Description, "parameters": t.InputSchema, "strict": false})
+	}
+	fields := map[string]any{
+		"model": r.Model, "instructions": r.Prompt, "tools": tools, "max_output_tokens": r.MaxOutput,
+		"stream": true, "store": false, "prompt_cache_key": r.Session,
+	}
+	if r.Effort != "" {
+		fields["reasoning"] = map[string]any{"effort": r.Effort}
+	}
+	if r.Temperature != nil {
+		fields["temperature"] = *r.Temperature
+	}
+	return llm.Frame{Fields: fields, History: "input"}
+}
+
+// Send implements llm.Wire.
+func (w *Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
+	stream := w.service.NewStreaming(ctx, responses.ResponseNewParams{}, option.WithRequestBody("application/json", body))
+	defer stream.Close()
+	var items []string
+	var document []byte
+	for stream.Next() {
+		switch event := stream.Current(); event.Type {
+		case "error":
+			return nil, llm.Classify(http.StatusOK, nil, event.RawJSON())
+		case "response.output_item.done":
+			items = append(items, event.Item.RawJSON())
+		case "response.completed", "response.incomplete", "response.failed":
+			document = essence(strings.TrimPrefix(event.Type, "response."), gjson.Get(event.RawJSON(), "response"), items)
+		}
+	}
+	if document != nil {
+		return document, nil
+	} else if failure, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
+		return nil, llm.Classify(http.StatusOK, nil, string(failure.Event.Data))
+	} else if stream.Err() != nil {
+		return nil, stream.Err()
+	}
+	return nil, llm.Broken("the stream ended before the reply did")
+}
+
+// essence is a response without its echo of the request. Some gateways give the output only item by item.
+func essence(status string, response gjson.Result, items []string) []byte {
+	output := response.Get("output").Raw
+	if !response.Get("output.0").Exists() {
+		output = "[" + strings.Join(items, ",") + "]"
+	}
+	document := fmt.Appendf(nil, `{"status":%q,"output":%s`, status, output)
+	for _, field := range []string{"id", "model", "error", "incomplete_details", "usage"} {
+		document = fmt.Appendf(document, ",%q:%s", field, cmp.Or(response.Get(field).Raw, "null"))
+	}
+	return append(document, '}')
+}
+
+// Read implements llm.Wire.
+func (*Wire) Read(document string) (llm.Reply, *llm.Failure) {
+	response := gjson.Parse(document)
+	reply := llm.Reply{Label: cmp.Or(response.Get("incomplete_details.reason").Str, response.Get("status").Str), Message: response.Get("output")}
+	if u := response.Get("usage"); u.IsObject() {
+		reply.Usage = &record.Usage{
+			Input: u.Get("input_tokens").Int(), Output: u.Get("output_tokens").Int(),
+			CacheRead: u.Get("input_tokens_details.cached_tokens").Int(), CacheWrite: u.Get("input_tokens_details.cache_write_tokens").Int(),
+			Reasoning: u.Get("output_tokens_details.reasoning_tokens").Int(),
+		}
+	}
+	if e := response.Get("error"); e.IsObject() {
+		return reply, llm.Classify(http.StatusOK, nil, e.Raw)
+	}
+	for _, item := range reply.Message.Array() {
+		switch item.Get("type").Str {
+		case "message":
+			for _, part := range item.Get("content").Array() {
+				if reply.Text = llm.Paragraphs(reply.Text, part.Get("text").Str+part.Get("refusal").Str); part.Get("type").Str == "refusal" {
+					reply.Stop = llm.Refused
+				}
+			}
+		case "reasoning":
+			for _, part := range append(item.Get("summary").Array(), item.Get("content").Array()...) {
+				reply.Reasoning = llm.Paragraphs(reply.Reasoning, part.Get("text").Str)
+			}
+		case "function_call":
+			sent := item.Get("arguments")
+			reply.Calls = append(reply.Calls, llm.Call{ID: item.Get("call_id").Str, Name: item.Get("name").Str, Sent: sent, Unquoted: sent.IsObject()})
+		}
+	}
+	switch reply.Label {
+	case "completed":
+	case "max_output_tokens":
+		reply.Stop = llm.CutOff
+	case "content_filter":
+		reply.Stop = llm.Refused
+	default:
+		return reply, llm.Broken("the reply ended with %.80q", reply.Label)
+	}
+	return reply, nil
+}
+
+// Answer implements llm.Wire.
+func (*Wire) Answer(reply llm.Reply) []string {
+	var items, results []string
+	for _, item := range reply.Message.Array() {
+		raw := item.Raw
+		if item.Get("type").Str == "function_call" {
+			call := reply.Calls[len(results)]
+			raw = llm.Amend(raw, "call_id", call.ID, "name", call.Name, "arguments", call.Arguments)
+			results = append(results, llm.JSON(map[string]string{"type": "function_call_output", "call_id": call.ID, "output": call.Result}))
+		}
+		items = append(items, raw)
+	}
+	return append(items, results...)
+}

@@ -1,0 +1,107 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"luca/agent"
+	"luca/agent/llm"
+	"luca/record"
+	"luca/world"
+)
+
+// MaxConcurrency bounds the episodes that one lane plays at once.
+const MaxConcurrency = 4096
+
+// AgentSpec is an agent as a user describes it.
+type AgentSpec struct {
+	Name    string
+	Label   string // to show in place of the name
+	Version string // the user's own mark of a change that we cannot see
+	// TimeLimit bounds each episode of an outside program. Zero is the agent's default.
+	TimeLimit time.Duration
+	// Concurrency is the width of the agent's lane. Zero is the lane's default.
+	Concurrency int
+	Options     llm.Settings // of a model
+}
+
+// Over returns the spec, with base's values where it has none.
+func (a AgentSpec) Over(base AgentSpec) AgentSpec {
+	options := llm.Settings{}
+	maps.Copy(options, base.Options)
+	maps.Copy(options, a.Options)
+	return AgentSpec{
+		Name: cmp.Or(a.Name, base.Name), Label: cmp.Or(a.Label, base.Label), Version: cmp.Or(a.Version, base.Version),
+		TimeLimit: cmp.Or(a.TimeLimit, base.TimeLimit), Concurrency: cmp.Or(a.Concurrency, base.Concurrency), Options: options,
+	}
+}
+
+// A Player is an agent ready to play. One that is an io.Closer is closed when a run ends.
+type Player struct {
+	Agent agent.Agent
+	Name  string
+	// Settings holds everything else that affects play, and is part of each episode's identity.
+	Settings map[string]string
+	Lane     Lane
+	// Unready says why it cannot play yet, such as a missing key. A dry run goes ahead all the same.
+	Unready error
+}
+
+// model returns the player's agent if that is a model, whose turns are paid for, or else nil.
+func (p *Player) model() *llm.Agent {
+	model, _ := p.Agent.(*llm.Agent)
+	return model
+}
+
+// A Lane is a set of players that share a bound on episodes at once. The zero
+// Lane is for agents that compute, and is as wide as the run has workers.
+type Lane struct {
+	Name  string
+	Width int // zero for the run's workers
+}
+
+// A Reporter is an Agent with more for the record than its calls. A study
+// calls PlayAndReport in place of Play.
+type Reporter interface {
+	PlayAndReport(ctx context.Context, episode agent.Episode) (record.Notes, error)
+}
+
+// A Catalog finds worlds and agents by name.
+type Catalog interface {
+	// World returns the default world for an empty name.
+	World(name string) (world.World, error)
+	// Players returns a player for each spec, or the world's built-in agents if there are no specs.
+	Players(w world.World, specs []AgentSpec) ([]Player, error)
+}
+
+func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
+	specs := make([]AgentSpec, len(p.Agents))
+	for i, own := range p.Agents {
+		specs[i] = own.Over(p.Shared)
+	}
+	players, err := catalog.Players(w, specs)
+	if err != nil {
+		return nil, err
+	}
+	widths := map[string]int{} // the least that any of a lane's agents asks for
+	for i, spec := range specs {
+		player := &players[i]
+		if own := p.Agents[i].Options; player.model() == nil && len(own) > 0 {
+			return nil, fmt.Errorf("%s is not a model, so %s does not apply to it", player.Name, slices.Min(slices.Collect(maps.Keys(own))))
+		}
+		if spec.Label != "" {
+			player.Settings["agent"], player.Name = player.Name, spec.Label
+		}
+		if lane := player.Lane.Name; lane != "" && spec.Concurrency > 0 {
+			widths[lane] = min(spec.Concurrency, cmp.Or(widths[lane], MaxConcurrency))
+		}
+	}
+	for i := range players {
+		players[i].Lane.Width = cmp.Or(widths[players[i].Lane.Name], players[i].Lane.Width)
+	}
+	return players, nil
+}

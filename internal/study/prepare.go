@@ -1,0 +1,74 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"luca/world"
+)
+
+// maxPrimed bounds the instances that Prepare holds for Run, since each can be large.
+const maxPrimed = 32
+
+// Unready says why some of the study's agents cannot play yet, or is nil.
+func (s *Study) Unready() error {
+	var all []error
+	for _, player := range s.players {
+		all = append(all, player.Unready)
+	}
+	return errors.Join(all...)
+}
+
+// Prepare draws the first instance of each condition, so that impossible
+// settings fail before anything is written. Run then plays what it drew.
+func (s *Study) Prepare(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var failed atomic.Bool
+	failures := make([]error, len(s.stages))
+	for i, stage := range s.stages {
+		if failed.Load() || ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			key := stage.Key(s.Seeds[0].First)
+			drawn, err := stage.Condition.Open(key)
+			if err != nil && !errors.Is(err, world.ErrSkipped) {
+				failures[i] = err
+				failed.Store(true)
+			} else if err == nil && i < maxPrimed {
+				p := &primed{Condition: stage.Condition, key: key}
+				p.drawn.Store(&drawn)
+				stage.Condition = p
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // the first failure in the plan's order is the one to report, not the quickest
+	for _, err := range failures {
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// primed is a condition that hands out, once, an episode that is already open.
+type primed struct {
+	world.Condition
+	key   world.Key
+	drawn atomic.Pointer[world.Episode]
+}
+
+func (p *primed) Open(key world.Key) (world.Episode, error) {
+	if key == p.key {
+		if drawn := p.drawn.Swap(nil); drawn != nil {
+			return *drawn, nil
+		}
+	}
+	return p.Condition.Open(key)
+}

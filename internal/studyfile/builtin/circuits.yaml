@@ -1,0 +1,3 @@
+description: Eight experiments on a hidden causal circuit, then a prediction.
+world: circuit
+seeds: 0-29
