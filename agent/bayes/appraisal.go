@@ -13,6 +13,7 @@ type appraisal struct {
 	goals []goal
 	// otherwise is each target's portrait, should the fault lie elsewhere.
 	otherwise map[*target]*portrait
+	singles   map[dose]*probe
 }
 
 // A goal is a task that may be asked.
@@ -27,7 +28,7 @@ type goal struct {
 var resolution = tune("res", 0.06)
 
 func (r *Reader) appraise(p *panel) *appraisal {
-	a := &appraisal{panel: p, otherwise: map[*target]*portrait{}}
+	a := &appraisal{panel: p, otherwise: map[*target]*portrait{}, singles: map[dose]*probe{}}
 	if !r.config.Predict {
 		return a
 	}
@@ -180,11 +181,19 @@ func (a *appraisal) faultBits(x *probe) float64 {
 	if !r.seeksFault() {
 		return 0
 	}
-	// The logits under "none" differ from the probe's by each dose's own difference.
+	// The logits follow each dose's effect by their regression on it, which is
+	// flat if the sum has been measured already.
+	slopes := make([]organism.Profile, len(x.design))
+	for i, d := range x.design {
+		alone := a.alone(d)
+		for p, cov := range a.covariance(x, alone) {
+			slopes[i][p] = min(max(cov/alone.logits[p].variance, 0), 1)
+		}
+	}
 	base, none := x.logits, 1.0
 	shift := func(z *[phenotypes]scalar, i int, from, to *portrait) {
 		for p := range z {
-			slot, share := x.design[i].slot, x.shares[i][p]
+			slot, share := x.design[i].slot, slopes[i][p]
 			z[p].mean += share * (to.effects[p].mean[slot] - from.effects[p].mean[slot])
 			z[p].variance += share * share * (to.effects[p].cov[slot][slot] - from.effects[p].cov[slot][slot])
 		}
@@ -216,6 +225,13 @@ func (a *appraisal) faultBits(x *probe) float64 {
 	}
 	expect(max(none, 1e-9), base)
 	return information(outlooks)
+}
+
+func (a *appraisal) alone(d dose) *probe {
+	if a.singles[d] == nil {
+		a.singles[d] = a.probe(design{d})
+	}
+	return a.singles[d]
 }
 
 func (a *appraisal) innocent(t *target) *portrait {

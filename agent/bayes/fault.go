@@ -48,7 +48,7 @@ func (m mixture) stuck(f faultType, s symptom, outcome int) (stuck mixture, mass
 // addFaults adds the classes in which the target is at fault. An admissible
 // fault's opposite verb restores an aberrant phenotype, so there is a class
 // for each phenotype that could be the first.
-func (f *family) addFaults(kind int, strata []stratum, symptoms *[phenotypes]symptom, rate [3]float64) {
+func (f *family) addFaults(kind int, strata []stratum, symptoms *[phenotypes]symptom, admissible [3]float64) {
 	type draft struct {
 		class
 		mixtures [phenotypes]mixture
@@ -67,9 +67,9 @@ func (f *family) addFaults(kind int, strata []stratum, symptoms *[phenotypes]sym
 		var drafts []draft
 		most := 0.0
 		for _, s := range strata {
-			for _, role := range rolesOf(kind)[:min(phenotypes, len(rolesOf(kind)))] {
+			for role := range phenotypes {
 				for _, first := range firsts {
-					d := draft{class: class{state: 1 + i, role: role, weight: math.Log(s.weight * rate[fault.index])}, mass: s.weight}
+					d := draft{class: class{state: 1 + i, role: role, weight: math.Log(s.weight / admissible[fault.index])}, mass: s.weight}
 					for p, symptom := range symptoms {
 						m, outcome := s.other, anything
 						if p == role {
@@ -180,4 +180,22 @@ func (r *Reader) Diagnosis() (best organism.Diagnosis) {
 		}
 	}
 	return best
+}
+
+// weighBlank weighs a target of which nothing is known, and sets its kind's
+// faultWeight. The fitted mixtures are rough in their tails, so the symptoms
+// alone are not trusted in full to tell one type of fault from another.
+func (r *Reader) weighBlank(t *target, signals int) {
+	suspects, share := float64(max(signals, 1)), 1.0 // the targets, and the share that can be at fault
+	if t.kind == gene {
+		suspects, share = float64(r.genes), float64(r.config.NumReadout())/float64(r.genes)
+	}
+	r.faultWeight[t.kind] = [states]float64{1, 1, 1}
+	r.weigh(t)
+	for i, f := range faultsOf(t.kind) {
+		likelihood := max(t.odds[1+i], tiny) / share
+		weight := r.prior.faultChance[f.index] * math.Pow(likelihood, tune("trust", 0.7)-1) / (share * suspects)
+		r.faultWeight[t.kind][1+i] = weight
+		t.odds[1+i] *= weight
+	}
 }

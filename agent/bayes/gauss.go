@@ -41,15 +41,22 @@ func (m *mat) apply(v vec) vec {
 	}
 }
 
-// invert inverts a symmetric matrix in place, and returns the determinant that it had.
+// invert inverts a positive definite matrix in place, and returns the determinant
+// that it had. It factors it as LDLᵀ, since cofactors lose too many digits.
 func (m *mat) invert() (det float64) {
-	a, b, c, d, e, f := m[0][0], m[0][1], m[0][2], m[1][1], m[1][2], m[2][2]
-	x, y, z := d*f-e*e, c*e-b*f, b*e-c*d
-	det = a*x + b*y + c*z
-	k := 1 / det
-	w := k * (b*c - a*e)
-	*m = mat{{k * x, k * y, k * z}, {k * y, k * (a*f - c*c), w}, {k * z, w, k * (a*d - b*b)}}
-	return det
+	const least = 1e-12
+	d0 := max(m[0][0], least)
+	k0 := 1 / d0
+	a, b := m[0][1]*k0, m[0][2]*k0
+	d1 := max(m[1][1]-a*m[0][1], least)
+	k1 := 1 / d1
+	c := (m[1][2] - a*m[0][2]) * k1
+	d2 := max(m[2][2]-b*m[0][2]-c*c*d1, least)
+	k2 := 1 / d2
+	e := a*c - b
+	x := -a*k1 - c*e*k2
+	*m = mat{{k0 + a*a*k1 + e*e*k2, x, e * k2}, {x, k1 + c*c*k2, -c * k2}, {e * k2, -c * k2, k2}}
+	return d0 * d1 * d2
 }
 
 // root returns the lower Cholesky factor of a covariance, which may be singular.

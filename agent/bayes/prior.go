@@ -12,8 +12,8 @@ import (
 type prior struct {
 	strata      [kinds][]stratum
 	interaction interaction
-	// faultRate is, for each type, its chance over the share of its faults that are admissible.
-	faultRate [3]float64
+	// For each type of fault: its relative chance, and the share of its faults that are admissible.
+	faultChance, admissible [3]float64
 }
 
 // A stratum holds the targets of one kind that rest at much the same level.
@@ -38,10 +38,10 @@ func fitPrior(c organism.Config) *prior {
 	for kind := range p.strata {
 		p.strata[kind] = append(fitStrata(s.specimens, kind), vagueStratum(kind))
 	}
-	for i := range p.faultRate {
-		p.faultRate[i] = (s.possible[i] + 2) / (s.admitted[i] + 1)
+	for i := range p.admissible {
+		p.faultChance[i], p.admissible[i] = 1, (s.admitted[i]+1)/(s.possible[i]+2)
 		if !c.Rules.EvenFaults || c.Backwards {
-			p.faultRate[i] *= s.chosen[i] + 1
+			p.faultChance[i] = s.chosen[i] + 1
 		}
 	}
 	return p
@@ -69,14 +69,12 @@ func fitStrata(specimens []specimen, kind int) (strata []stratum) {
 		}
 	}
 	for _, bin := range bins {
-		if len(bin.other) < fewest || kind == gene && len(bin.own) < fewest {
+		if len(bin.other) < fewest || len(bin.own) < fewest {
 			continue
 		}
 		s := stratum{weight: float64(len(bin.own)+len(bin.other)) / float64(total)}
 		s.other = fitMixture(bin.other, func(x vec) float64 { return x.dot(x) })
-		if kind == gene {
-			s.own = fitMixture(bin.own, func(x vec) float64 { return x[boost] - x[block] })
-		}
+		s.own = fitMixture(bin.own, func(x vec) float64 { return x[1] - x[0] })
 		strata = append(strata, s)
 	}
 	return strata
@@ -144,7 +142,7 @@ func rolesOf(kind int) []int {
 	if kind == gene {
 		return []int{0, 1, 2, unread}
 	}
-	return []int{unread}
+	return []int{0, 1, 2}
 }
 
 func (f *family) addSound(kind int, s stratum) {

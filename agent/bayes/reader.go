@@ -27,7 +27,8 @@ type Reader struct {
 	noise    noise
 	symptoms [phenotypes]symptom
 	families [kinds]family
-	suspects [kinds]float64 // how many targets could have each fault
+	// faultWeight turns the evidence for a state into its odds.
+	faultWeight [kinds][states]float64
 
 	targets    []*target // the genes, then the signals
 	genes      int
@@ -58,8 +59,6 @@ func NewReader(config organism.Config, info organism.Info) *Reader {
 		rounding := 3e-5 / max(y*(1-y), 3e-5)
 		r.symptoms[p] = symptom{scalar{logit(y), rounding*rounding + ridge}, logit(healthy[0]), logit(healthy[1]), slices.Contains(info.Aberrant, label)}
 	}
-	signals := float64(len(info.Signals))
-	r.suspects = [kinds]float64{float64(config.NumReadout()), signals, signals}
 	for role := range r.roleWeight {
 		r.roleWeight[role] = r.priorRoleWeight(role)
 	}
@@ -69,10 +68,10 @@ func NewReader(config organism.Config, info organism.Info) *Reader {
 			r.families[kind].addSound(kind, s)
 		}
 		if config.Disease {
-			r.families[kind].addFaults(kind, strata, &r.symptoms, r.prior.faultRate)
+			r.families[kind].addFaults(kind, strata, &r.symptoms, r.prior.admissible)
 		}
 		blank[kind].kind = kind
-		r.weigh(&blank[kind])
+		r.weighBlank(&blank[kind], len(info.Signals))
 	}
 	for _, name := range info.GeneNames {
 		r.addTarget(name, blank[gene])

@@ -18,7 +18,8 @@ const (
 	dampen            = 2
 )
 
-// unread is the role of a target in no readout. Any other role is a phenotype.
+// unread is the role of a gene in no readout. Any other role is a phenotype: the
+// one that reads a gene, or the one that a signal moves most.
 const unread = phenotypes
 
 // The kinds of target.
@@ -78,7 +79,7 @@ func takeCensus(c organism.Config) *census {
 	s := &census{config: standIn(c)}
 	condition := organism.Condition{Config: s.config}
 	dice := portable.NewStream(world.Key{}.For("bayes pairs"))
-	for draw, drawn, failures := 0, 0, 0; drawn*s.config.Genes < genesWanted && failures < mostFailures; draw++ {
+	for draw, drawn, failures := 0, 0, 0; drawn*s.config.Genes < 4*genesWanted && failures < mostFailures; draw++ {
 		in, err := condition.Draw(world.Key{}.For("bayes census", int64(draw)))
 		if err != nil && condition.Backwards {
 			// Twins are often skipped, and for some settings always.
@@ -89,12 +90,17 @@ func takeCensus(c organism.Config) *census {
 		}
 		drawn++
 		// A persistent signal drives genes to levels that no healthy organism shows.
-		s.examine(in.Organism, c.Disease && drawn%4 == 0, dice)
+		// Signals are scarcer than genes, so the later organisms give only theirs.
+		whole := drawn*s.config.Genes <= genesWanted
+		if !whole && !c.Disease {
+			break
+		}
+		s.examine(in.Organism, whole, whole && c.Disease && drawn%4 == 0, dice)
 	}
 	return s
 }
 
-func (s *census) examine(o *organism.Organism, persist bool, dice *portable.Stream) {
+func (s *census) examine(o *organism.Organism, whole, persist bool, dice *portable.Stream) {
 	solver := organism.NewSolver(o)
 	targets := len(o.Genes) + len(o.Signals)
 	if persist {
@@ -122,7 +128,7 @@ func (s *census) examine(o *organism.Organism, persist bool, dice *portable.Stre
 	for target := range organism.Target(targets) {
 		x, signal := specimen{target: target, role: roles[target]}, o.Signal(target)
 		switch {
-		case signal == nil && o.Genes[target].Latent:
+		case signal == nil && (!whole || o.Genes[target].Latent):
 			continue
 		case signal != nil && signal.Inhibits:
 			x.kind = inhibitor
@@ -137,13 +143,21 @@ func (s *census) examine(o *organism.Organism, persist bool, dice *portable.Stre
 		if signal == nil {
 			x.level = o.Rest[target]
 		} else {
-			x.level = math.Tanh(math.Sqrt(x.trait(activate).spill) / o.Gain)
+			x.role = 0
+			for p, e := range x.effects {
+				if math.Abs(e[activate]) > math.Abs(x.effects[x.role][activate]) {
+					x.role = p
+				}
+			}
+			x.level = math.Tanh(math.Abs(x.effects[x.role][activate]) / o.Gain)
 		}
 		found = append(found, x)
 	}
 	s.specimens = append(s.specimens, found...)
-	s.pair(found, effect, dice)
-	if !persist {
+	if whole {
+		s.pair(found, effect, dice)
+	}
+	if whole && !persist {
 		s.countFaults(found)
 	}
 }
@@ -154,7 +168,7 @@ func (x *specimen) under(slot int) organism.Profile {
 
 func (x *specimen) trait(slot int) (t trait) {
 	for p, shift := range x.under(slot) {
-		if p == x.role {
+		if p == x.role && x.kind == gene {
 			t.reads[p] = 1
 		} else {
 			t.spill += shift * shift

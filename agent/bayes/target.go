@@ -82,7 +82,10 @@ func (r *Reader) weighClasses(t *target) *weighing {
 	}
 	w.classes = w.classes[:0]
 	for _, c := range f.classes {
-		weight := c.weight + r.roleWeight[c.role] + t.roleSupport[c.role]
+		weight := c.weight
+		if t.kind == gene {
+			weight += r.roleWeight[c.role] + t.roleSupport[c.role]
+		}
 		for p, part := range c.parts {
 			weight += w.evidence[p][part]
 		}
@@ -101,21 +104,21 @@ func (r *Reader) weigh(t *target) {
 		var s sitting
 		for i := first; i < end; i++ {
 			if w.classes[i] > 1e-7 {
-				s.add(w.classes[i], w.portrait(&f.classes[i], new(portrait)))
+				s.add(w.classes[i], w.portrait(t.kind, &f.classes[i], new(portrait)))
 			}
 		}
 		t.given[state] = s.portrait()
 		if state != sound {
-			t.odds[state] = math.Exp(min(max(evidence[state]-evidence[sound], -150), 150)) / r.suspects[t.kind]
+			t.odds[state] = math.Exp(min(max(evidence[state]-evidence[sound], -150), 150)) * r.faultWeight[t.kind][state]
 		}
 	}
 }
 
-func (w *weighing) portrait(c *class, out *portrait) *portrait {
+func (w *weighing) portrait(kind int, c *class, out *portrait) *portrait {
 	for p, part := range c.parts {
 		n := &w.posteriors[p][part]
 		out.effects[p] = *n
-		if p == c.role {
+		if p == c.role && kind == gene {
 			out.reads[p] = 1
 			continue
 		}
