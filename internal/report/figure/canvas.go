@@ -91,7 +91,7 @@ func (c *canvas) trace(points []xy, series int) {
 // estimate draws a point and its interval, wherever place puts their values.
 func (c *canvas) estimate(p Point, series int, place func(float64) xy) {
 	c.fewest, c.most = min(c.fewest, p.N), max(c.most, p.N)
-	c.paths = append(c.paths, path{points: []xy{place(p.Low), place(p.High)}, colour: colourOf(series), width: 0.8, opacity: 0.75})
+	c.paths = append(c.paths, path{points: []xy{place(p.Low), place(p.High)}, colour: colourOf(series), width: 0.8, opacity: 1})
 	c.marker(place(p.Value), series)
 }
 

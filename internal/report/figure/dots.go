@@ -20,6 +20,9 @@ type DotPanel struct {
 	Bars [][]float64
 }
 
+// narrowest is the least room for a panel in which its ticks can be read.
+const narrowest = 110
+
 func (d Dots) draw(c *canvas) {
 	left := 0.0
 	for _, row := range d.Rows {
@@ -30,9 +33,11 @@ func (d Dots) draw(c *canvas) {
 		c.legend(d.Series, min(left, 90), false)
 	}
 	across := min(len(d.Panels), 3)
-	if len(d.Panels) == 4 || across == 3 && left > 170 {
+	if len(d.Panels) == 4 {
 		across = 2
 	}
+	across = max(1, min(across, int((pageWidth-left)/narrowest)))
+	left = min(left, pageWidth-narrowest)
 	width := (pageWidth-2*margin-left+gutter)/float64(across) - gutter
 	pitch, marks := 7+6*float64(max(len(d.Series), 1)), d.ticks()
 	if d.Panels[0].Bars != nil {

@@ -39,8 +39,9 @@ func (f Figure) SVG() []byte {
 		if l.upright {
 			out.WriteString(" rotate(-90)")
 		}
-		fmt.Fprintf(&out, `" font-size="%g" text-anchor="%s" opacity="%g">%s</text>`+"\n",
-			l.size, []string{"start", "middle", "end"}[int(2*l.anchor)], l.opacity, html.EscapeString(l.text))
+		// A stated length keeps the layout where the reader has only a wider font.
+		fmt.Fprintf(&out, `" font-size="%g" text-anchor="%s" opacity="%g" textLength="%.1f" lengthAdjust="spacingAndGlyphs">%s</text>`+"\n",
+			l.size, []string{"start", "middle", "end"}[int(2*l.anchor)], l.opacity, textWidth(l.text, l.size), html.EscapeString(l.text))
 	}
 	out.WriteString("</svg>\n")
 	return out.Bytes()
