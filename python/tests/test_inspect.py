@@ -1,10 +1,14 @@
 import json
 import math
+import os
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import inspect_ai
 import pytest
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from support import records
+from inspect_ai.solver import generate
+from support import LUCA, output, records
 
 from luca_world import Server, inspect_tasks
 
@@ -95,3 +99,55 @@ def test_seeds_are_read_as_inspect_passes_them(server):
     for wrong in ["3-1", "", "-1", "a", [], "0-99999999999999999999"]:
         with pytest.raises(ValueError, match="seeds"):
             seeds(wrong)
+
+
+def test_another_solver_gets_the_tools_and_its_log_can_be_scored_again(scripts, evaluate):
+    script = scripts["circuit"]
+    calls = [call(**each) for each in script.calls if each["arguments"].get("action_id") != "no-such-action"]
+    replies = [*calls, counted(ModelOutput.from_content("mockllm", "Done."))]
+    log = evaluate("circuit", replies.__getitem__, options={"solver": generate()}, **script.settings)
+    assert means(log) == script.scores
+    again = inspect_ai.score(log, inspect_tasks.episode_scores(["composite"]), action="overwrite", display="none")
+    assert means(again) == {"composite": script.scores["composite"]}
+
+
+@pytest.mark.parametrize("tool", [None, "observe_initial"])
+def test_a_model_that_never_ends_is_treated_as_luca_run_treats_it(evaluate, tmp_path, tool):
+    chats = []
+
+    class Provider(BaseHTTPRequestHandler):
+        def do_POST(self):
+            chats.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"])
+            called = [{"id": f"c{len(chats)}", "type": "function", "function": {"name": tool, "arguments": "{}"}}]
+            message = {"role": "assistant", "content": "Hmm.", "tool_calls": called if tool else None}
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Provider) as provider:
+        Thread(target=provider.serve_forever).start()
+        env = {**os.environ, "VLLM_BASE_URL": f"http://127.0.0.1:{provider.server_port}/v1", "VLLM_API_KEY": "none"}
+        try:
+            output(
+                LUCA,
+                "run",
+                "--world=circuit",
+                "--budget=1",
+                "--seeds=0",
+                "--agent=vllm/m",
+                "--db",
+                tmp_path / "run.db",
+                env=env,
+            )
+        finally:
+            provider.shutdown()
+
+    text = counted(ModelOutput.from_content("mockllm", "Hmm."))
+    log = evaluate("circuit", lambda _: call(tool, {}) if tool else text.model_copy(deep=True), budget=1)
+    messages = log.samples[0].messages
+    assert sum(m.role == "assistant" for m in messages) == len(chats)
+    told = ("system", "user")
+    assert [(m.role, m.text) for m in messages if m.role in told] == [
+        (m["role"], m["content"]) for m in chats[-1] if m["role"] in told
+    ]
