@@ -20,15 +20,16 @@ type batch struct {
 	whitened [phenotypes][]float64   // the sites' surprise, divided by that
 }
 
-const maxTrials = 48
+// maxTrials bounds a batch, whose cost is cubic.
+const maxTrials = 64
 
 // A link carries the messages between a target and a batch.
 type link struct {
 	*target
-	uses    []use
-	toBatch [phenotypes]factor // what is known of the target from elsewhere
-	prior   [phenotypes]normal // the same, by its moments
-	toGene  [phenotypes]factor // what the batch says of it
+	uses     []use
+	toBatch  [phenotypes]factor // what is known of the target from elsewhere
+	prior    [phenotypes]normal // the same, by its moments
+	toTarget [phenotypes]factor // what the batch says of it
 }
 
 // A use is a dose of one of a batch's trials.
@@ -201,8 +202,8 @@ func (l *link) receive(p int, seen *factor) {
 		message.shift[i] += through.dot(seen.shift) + message.precision[i].dot(l.prior[p].mean)
 	}
 	l.likelihood[p].add(1, &message)
-	l.likelihood[p].add(-1, &l.toGene[p])
-	l.toGene[p] = message
+	l.likelihood[p].add(-1, &l.toTarget[p])
+	l.toTarget[p] = message
 }
 
 // send moves the message to the batch a step towards the target's belief, less the batch's own word.
@@ -210,9 +211,9 @@ func (l *link) send(step float64) {
 	const vaguest = 1.0 / 12 // a belief with two peaks would otherwise send a negative precision
 	for p, belief := range l.effects {
 		message := belief.factor()
-		message.add(-1, &l.toGene[p])
+		message.add(-1, &l.toTarget[p])
 		message.precision.raise(vaguest)
-		message.shift = message.precision.apply(belief.mean).plus(1, l.toGene[p].precision.apply(belief.mean)).plus(-1, l.toGene[p].shift)
+		message.shift = message.precision.apply(belief.mean).plus(1, l.toTarget[p].precision.apply(belief.mean)).plus(-1, l.toTarget[p].shift)
 		message.add(-1, &l.toBatch[p])
 		l.toBatch[p].add(step, &message)
 		l.prior[p], _ = l.toBatch[p].normal()

@@ -100,7 +100,7 @@ func (f *family) addFaults(kind int, strata []stratum, symptoms *[phenotypes]sym
 
 // proxyRate is how often a persistent signal works through one gene, which
 // then looks locked until the signal is tested.
-var proxyRate = tune("proxy", 0.4)
+const proxyRate = 0.4
 
 // blame adds up the odds of the faults, of which there is exactly one.
 type blame struct {
@@ -108,11 +108,23 @@ type blame struct {
 	priorLocks     float64 // locks, before any evidence
 }
 
-func (b *blame) add(k float64, t *target) {
-	if sum := k * (t.odds[1] + t.odds[2]); t.kind == gene {
-		b.locks += sum
-	} else {
-		b.signals += sum
+// sumBlame takes in the odds of some panels' targets. It adds afresh, since
+// odds can fall by too many powers of ten to subtract.
+func (r *Reader) sumBlame(changed []*panel) {
+	for _, p := range changed {
+		p.locks, p.signals = 0, 0
+		for _, t := range p.targets {
+			if sum := t.odds[1] + t.odds[2]; t.kind == gene {
+				p.locks += sum
+			} else {
+				p.signals += sum
+			}
+		}
+	}
+	r.blame.locks, r.blame.signals = 0, 0
+	for _, p := range r.panels {
+		r.blame.locks += p.locks
+		r.blame.signals += p.signals
 	}
 }
 
@@ -186,6 +198,7 @@ func (r *Reader) Diagnosis() (best organism.Diagnosis) {
 // faultWeight. The fitted mixtures are rough in their tails, so the symptoms
 // alone are not trusted in full to tell one type of fault from another.
 func (r *Reader) weighBlank(t *target, signals int) {
+	const trust = 0.7
 	suspects, share := float64(max(signals, 1)), 1.0 // the targets, and the share that can be at fault
 	if t.kind == gene {
 		suspects, share = float64(r.genes), float64(r.config.NumReadout())/float64(r.genes)
@@ -194,7 +207,7 @@ func (r *Reader) weighBlank(t *target, signals int) {
 	r.weigh(t)
 	for i, f := range faultsOf(t.kind) {
 		likelihood := max(t.odds[1+i], tiny) / share
-		weight := r.prior.faultChance[f.index] * math.Pow(likelihood, tune("trust", 0.7)-1) / (share * suspects)
+		weight := r.prior.faultChance[f.index] * math.Pow(likelihood, trust-1) / (share * suspects)
 		r.faultWeight[t.kind][1+i] = weight
 		t.odds[1+i] *= weight
 	}

@@ -169,11 +169,16 @@ func below(u float64) float64 { return math.Erfc(-u/math.Sqrt2) / 2 }
 // A scalar is a Gaussian of one dimension.
 type scalar struct{ mean, variance float64 }
 
+func (s scalar) within(low, high float64) float64 {
+	sd := math.Sqrt(s.variance)
+	return below((high-s.mean)/sd) - below((low-s.mean)/sd)
+}
+
 // split returns the chance of lying within an interval, and the moments within it and without.
 func (s scalar) split(low, high float64) (chance float64, within, without scalar) {
 	sd := math.Sqrt(s.variance)
 	a, b := (low-s.mean)/sd, (high-s.mean)/sd
-	chance = min(max(below(b)-below(a), 1e-9), 1-1e-9)
+	chance = min(max(s.within(low, high), 1e-9), 1-1e-9)
 	first, second := density(a)-density(b), a*density(a)-b*density(b)
 	part := func(mass, sign float64) scalar {
 		u := sign * first / mass

@@ -88,5 +88,5 @@ func fitInteraction(s *census, genes int) (in interaction) {
 		}
 	}
 	rarer := float64(s.config.Genes) / float64(genes)
-	return interaction{in.cut * rarer, vec{}.plus(rarer*tune("int", 1), in.weights)}
+	return interaction{in.cut * rarer, vec{}.plus(rarer, in.weights)}
 }

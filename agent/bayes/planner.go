@@ -73,9 +73,11 @@ func (p *Planner) Observe(interventions organism.Interventions, reading organism
 	if err != nil {
 		return 0, err
 	}
+	// So many doses that they span more panels say next to nothing of any one.
+	const mostPanels = 8
 	var panels []*panel
 	for _, x := range d {
-		if !slices.Contains(panels, x.panel) && len(panels) < maxDoses*2 {
+		if !slices.Contains(panels, x.panel) && len(panels) < mostPanels {
 			panels = append(panels, x.panel)
 			a := r.appraise(x.panel)
 			bits += a.taskBits(a.probe(d))
@@ -101,7 +103,8 @@ func (p *Planner) Observe(interventions organism.Interventions, reading organism
 
 func (r *Reader) seeksFault() bool { return r.config.Diagnose || r.config.Rescue }
 
-var maxDoses = int(tune("doses", 4))
+// maxDoses bounds a planned experiment. Beyond it, interactions drown what is added.
+const maxDoses = 4
 
 func dosesOf(targets []*target) (doses []dose) {
 	for _, t := range targets {

@@ -8,11 +8,11 @@ import (
 	"luca/world/organism"
 )
 
-var (
+const (
 	// rehearsals is how many of the last measurements may go on trying treatments.
-	rehearsals = int(tune("reh", 4))
+	rehearsals = 4
 	// sureRescue is the expected score at which a treatment needs no trying.
-	sureRescue = tune("sure", 0.96)
+	sureRescue = 0.96
 )
 
 // Play is the reference agent. Its play follows from its readings alone.
@@ -22,9 +22,9 @@ func Play(ctx context.Context, episode agent.Episode) error {
 		return l.End()
 	}
 	s := &scientist{Lab: l, episode: episode, reader: NewReader(l.Config, l.Info)}
-	if !l.Config.Rules.Sealed && tune("reveal", 1) > 0 {
-		for s.reveal() {
-		}
+	// Where the rules allow it, seeing the tasks first shows what to measure.
+	for more := !l.Config.Rules.Sealed; more; {
+		more = s.reveal()
 	}
 	s.experiment(ctx)
 	if l.Config.Disease {
@@ -39,6 +39,9 @@ func Play(ctx context.Context, episode agent.Episode) error {
 	}
 	for !l.Stopped(ctx) && (len(s.open) > 0 || s.reveal()) {
 		s.answer()
+	}
+	if edges := s.reader.Network(); s.err == nil && !l.Stopped(ctx) && edges != nil {
+		_, s.err = agent.Ask[organism.Receipt](episode, organism.ToolNetwork, organism.Network{Edges: edges})
 	}
 	if s.err != nil {
 		return s.err

@@ -53,6 +53,7 @@ func (r *Reader) Reveal(interventions organism.Interventions) error {
 			x.roleSupport[p] += math.Log(reads + 1e-6)
 		}
 		x.roleSupport[unread] -= 40
+		r.weigh(x.target)
 	}
 	r.settle(d[0].panel)
 	if d[1].panel != d[0].panel {
@@ -138,7 +139,7 @@ func (r *Reader) valid(logits *[phenotypes]vec) (joint organism.Profile, valid b
 // imagine draws a task's answers from the posterior. The two doses' effects
 // have their mixtures' shapes, and the batch's correlations.
 func (r *Reader) imagine(d design) (values [phenotypes][]float64) {
-	const wanted, mostDraws = 1500, 20000
+	const fewest, wanted, mostDraws = 100, 1500, 20000
 	dice := rand.New(rand.NewPCG(uint64(d[0].index), uint64(d[1].index)))
 	b := r.home(d).batch
 	probes := [3]*probe{b.probe(d[:1]), b.probe(d[1:]), b.probe(d)}
@@ -155,7 +156,7 @@ func (r *Reader) imagine(d design) (values [phenotypes][]float64) {
 		roots[p], shared[p] = roots[p].root(), d[0].reads[p]+d[1].reads[p]
 	}
 	samplers := [2]*sampler{r.newSampler(d[0]), r.newSampler(d[1])}
-	for draw := 0; len(values[0]) < wanted; draw++ {
+	for draw := 0; len(values[0]) < fewest || len(values[0]) < wanted && draw < mostDraws; draw++ {
 		role := pick(dice, shared)
 		first, second, scale := samplers[0].draw(dice, role), samplers[1].draw(dice, role), roughness(dice)
 		var logits [phenotypes]vec
@@ -164,13 +165,10 @@ func (r *Reader) imagine(d design) (values [phenotypes][]float64) {
 			logits[p] = means.plus(1, roots[p].apply(vec{first[p], second[p], scale * dice.NormFloat64()}))
 		}
 		// If hardly any draw is valid the model is at fault, and must do without.
-		if joint, valid := r.valid(&logits); valid || draw > mostDraws && len(values[0]) < wanted/20 || draw > 2*mostDraws {
+		if joint, valid := r.valid(&logits); valid || draw >= mostDraws {
 			for p, y := range joint {
 				values[p] = append(values[p], y)
 			}
-		}
-		if draw >= mostDraws && len(values[0]) >= wanted/20 {
-			break
 		}
 	}
 	return values

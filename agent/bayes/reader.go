@@ -8,7 +8,6 @@ package bayes
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"luca/world/organism"
@@ -45,11 +44,12 @@ type Reader struct {
 type panel struct {
 	targets []*target
 	*batch
-	changes int
+	changes        int     // counts what could alter a plan
+	locks, signals float64 // its part of the blame
 }
 
 // An organism with more targets than onePanel is split into panels of panelSize.
-const onePanel, panelSize = 32, 12
+const onePanel, panelSize = 48, 12
 
 // NewReader starts from what every agent is told.
 func NewReader(config organism.Config, info organism.Info) *Reader {
@@ -83,9 +83,11 @@ func NewReader(config organism.Config, info organism.Info) *Reader {
 			r.addTarget(s.Label, blank[activator])
 		}
 	}
-	r.sumBlame()
-	r.blame.priorLocks = max(r.blame.locks, tiny)
+	r.formPanels()
+	return r
+}
 
+func (r *Reader) formPanels() {
 	size := panelSize
 	if len(r.targets) <= onePanel {
 		size = onePanel
@@ -94,11 +96,14 @@ func NewReader(config organism.Config, info organism.Info) *Reader {
 		p := &panel{targets: targets, batch: r.newBatch()}
 		for _, t := range targets {
 			t.panel = p
-			r.portray(t)
 		}
 		r.panels = append(r.panels, p)
 	}
-	return r
+	r.sumBlame(r.panels)
+	r.blame.priorLocks = max(r.blame.locks, tiny)
+	for _, t := range r.targets {
+		r.portray(t)
+	}
 }
 
 func (r *Reader) addTarget(name string, t target) {
@@ -107,76 +112,6 @@ func (r *Reader) addTarget(name string, t target) {
 }
 
 func (r *Reader) newBatch() *batch { return &batch{reader: r, linked: map[*target]*link{}} }
-
-// roleSize is how many listed genes have a role.
-func (r *Reader) roleSize(role int) float64 {
-	if role == unread {
-		return float64(r.genes - r.config.NumReadout())
-	}
-	return float64((r.config.NumReadout() + phenotypes - 1 - role) / phenotypes)
-}
-
-func (r *Reader) priorRoleWeight(role int) float64 {
-	return math.Log(max(r.roleSize(role), 0.1) / float64(max(r.genes, 1)))
-}
-
-// balanceRoles takes a Newton step towards the weights under which each readout
-// has its known size. In a large organism no one gene bears on the others.
-func (r *Reader) balanceRoles() {
-	const slack = 0.15 // genes that the count may be off, for each unit of log weight
-	for role := 0; role < phenotypes && len(r.panels) == 1; role++ {
-		excess, give := slack*(r.roleWeight[role]-r.priorRoleWeight(role))-r.roleSize(role), slack
-		for _, t := range r.targets {
-			excess, give = excess+t.reads[role], give+t.reads[role]*(1-t.reads[role])
-		}
-		r.roleWeight[role] -= min(max(0.7*excess/give, -1), 1)
-	}
-}
-
-func (r *Reader) sumBlame() {
-	r.blame.locks, r.blame.signals = 0, 0
-	for _, t := range r.targets {
-		r.blame.add(1, t)
-	}
-}
-
-func (r *Reader) portray(t *target) {
-	_, behaves := r.blame.chances(t)
-	t.portrait = t.mixed(behaves)
-}
-
-// settle runs expectation propagation on a panel's batch.
-func (r *Reader) settle(p *panel) {
-	targets := slices.Clone(p.targets)
-	for _, l := range p.links {
-		if l.panel != p {
-			targets = append(targets, l.target)
-		}
-	}
-	for range rounds {
-		p.factorise()
-		p.listen(step)
-		for _, t := range targets {
-			if p.linked[t] != nil || len(r.panels) == 1 || t.roleSupport != [unread + 1]float64{} {
-				r.weigh(t)
-			}
-		}
-		if r.config.Disease {
-			r.sumBlame()
-		}
-		for _, t := range targets {
-			r.portray(t)
-		}
-		r.balanceRoles()
-		for _, l := range p.links {
-			l.send(step)
-		}
-	}
-	p.factorise()
-	p.changes++
-}
-
-var rounds, step = int(tune("rounds", 3)), tune("step", 0.6)
 
 // read resolves interventions, spelt as the world reports them.
 func (r *Reader) read(interventions organism.Interventions) (d design, err error) {
@@ -239,4 +174,21 @@ func (r *Reader) observe(interventions organism.Interventions, reading organism.
 	p.add(t)
 	r.settle(p)
 	return nil
+}
+
+// Network lists the genes that a phenotype more likely than not reads.
+func (r *Reader) Network() (edges []organism.Edge) {
+	for _, t := range r.targets {
+		for p, reads := range t.reads {
+			if reads <= 0.5 {
+				continue
+			}
+			edge := organism.Edge{Gene: t.name, Phenotype: r.labels[p], Direction: organism.Inhibits}
+			if effects := t.effects[p].mean; effects[boost] > effects[block] {
+				edge.Direction = organism.Activates
+			}
+			edges = append(edges, edge)
+		}
+	}
+	return edges
 }

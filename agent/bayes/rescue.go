@@ -10,62 +10,62 @@ import (
 // Treatment returns the rescue that is expected to restore most of the aberrant
 // phenotypes, and that expected share. Among equals it spares the healthy ones.
 func (r *Reader) Treatment() (treatment organism.Interventions, restored float64) {
-	const mostPanels, collateralCost = 8, 0.02
-	outcome := func(d design) (restored, broken float64) {
-		aberrant := 0.0
-		for p, z := range r.home(d).probe(d).logits {
-			s := r.symptoms[p]
-			if chance, _, _ := z.split(s.low, s.high); s.aberrant {
-				restored, aberrant = restored+chance, aberrant+1
-			} else {
-				broken += 1 - chance
-			}
-		}
-		return restored / max(aberrant, 1), broken
-	}
+	const mostDoses, mostStarts, collateralCost, doseCost = 60, 6, 0.02, 0.001
 	merit := func(d design) float64 {
-		restored, broken := outcome(d)
-		return restored - collateralCost*broken - 1e-3*float64(len(d))
+		restored, broken := r.recovery(d)
+		return restored - collateralCost*broken - doseCost*float64(len(d))
 	}
-	byMerit := func(a, b offer) int { return cmp.Compare(b.merit, a.merit) }
-
-	// Start from the best single doses and the best of what has been measured.
 	var offers []offer
-	for _, p := range r.panels {
-		var own []offer
-		for _, t := range p.targets {
-			for slot := range verbsOf(t.kind) {
-				own = append(own, offer{design: design{{t, slot}}})
+	add := func(d design) { offers = append(offers, offer{design: d, merit: merit(d)}) }
+	rank := func() { slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.merit, a.merit) }) }
+
+	for _, d := range dosesOf(r.targets) {
+		add(design{d})
+	}
+	rank()
+	var doses []dose
+	for _, o := range offers[:min(len(offers), mostDoses)] {
+		doses = append(doses, o.design[0])
+	}
+	// Two doses can cancel where neither helps alone.
+	for i, a := range doses {
+		for _, b := range doses[:i] {
+			if a.target != b.target {
+				add(design{a, b}.sorted())
 			}
 		}
-		for _, t := range p.trials {
-			own = append(own, offer{design: t.design})
-		}
-		for i := range own {
-			own[i].merit = merit(own[i].design)
-		}
-		offers = append(offers, own...)
 	}
-	slices.SortStableFunc(offers, byMerit)
+	for _, p := range r.panels {
+		for _, t := range p.trials {
+			add(t.design)
+		}
+	}
+	rank()
 	best := offers[0]
-	for _, start := range offers[:min(len(offers), mostPanels)] {
-		if o := extend(start, dosesOf(r.home(start.design).targets), merit); o.merit > best.merit {
+	for _, start := range offers[:min(len(offers), mostStarts)] {
+		pool := doses
+		if len(r.panels) > 1 {
+			pool = slices.Concat(doses, dosesOf(r.home(start.design).targets))
+		}
+		if o := extend(start, pool, merit); o.merit > best.merit {
 			best = o
 		}
 	}
-	if len(r.panels) == 1 {
-		// Two doses can cancel where neither helps alone.
-		doses := dosesOf(r.targets)
-		for i, a := range doses {
-			for _, b := range doses[:i] {
-				if d := (design{b, a}); a.target != b.target {
-					if m := merit(d); m > best.merit {
-						best = extend(offer{design: d, merit: m}, doses, merit)
-					}
-				}
-			}
+	restored, _ = r.recovery(best.design)
+	return best.spell(), restored
+}
+
+// recovery returns the share of aberrant phenotypes that a design is expected
+// to restore, and the number of healthy ones that it is expected to break.
+func (r *Reader) recovery(d design) (restored, broken float64) {
+	aberrant := 0.0
+	for p, z := range r.home(d).probe(d).logits {
+		s := r.symptoms[p]
+		if chance := z.within(s.low, s.high); s.aberrant {
+			restored, aberrant = restored+chance, aberrant+1
+		} else {
+			broken += 1 - chance
 		}
 	}
-	restored, _ = outcome(best.design)
-	return best.spell(), restored
+	return restored / max(aberrant, 1), broken
 }

@@ -16,8 +16,9 @@ type target struct {
 	roleSupport [unread + 1]float64 // from the revealed tasks
 
 	// The rest follows from those, by Reader.weigh.
-	given [states]portrait
-	odds  [states]float64 // of each fault, against the target's being sound
+	weighed [phenotypes]factor // the likelihood at the time
+	given   [states]portrait
+	odds    [states]float64 // of each fault, against the target's being sound
 	portrait
 }
 
@@ -97,6 +98,7 @@ func (r *Reader) weighClasses(t *target) *weighing {
 // weigh brings the belief in each of a target's states up to date with its likelihood.
 func (r *Reader) weigh(t *target) {
 	w, f := r.weighClasses(t), &r.families[t.kind]
+	t.weighed = t.likelihood
 	var evidence [states]float64
 	for state, span := range f.spans() {
 		first, end := span[0], span[1]

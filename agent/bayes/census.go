@@ -1,6 +1,7 @@
 package bayes
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -61,6 +62,8 @@ type census struct {
 	// For each fault type: the organisms that would get it if types were drawn
 	// among those admitted, and its admissible faults and possible ones.
 	chosen, admitted, possible [3]float64
+	// setbacks counts skipped twins and states that never settled, which bounds the time that odd settings take.
+	setbacks int
 }
 
 // standIn returns settings that are quick to simulate, and give a gene as many inputs as c does.
@@ -75,42 +78,49 @@ func standIn(c organism.Config) organism.Config {
 }
 
 func takeCensus(c organism.Config) *census {
-	const genesWanted, mostFailures = 6000, 200
+	const genesWanted, mostSetbacks = 6000, 300
 	s := &census{config: standIn(c)}
 	condition := organism.Condition{Config: s.config}
 	dice := portable.NewStream(world.Key{}.For("bayes pairs"))
-	for draw, drawn, failures := 0, 0, 0; drawn*s.config.Genes < 4*genesWanted && failures < mostFailures; draw++ {
+	// Signals are scarcer than genes, so further organisms give only theirs.
+	whole := genesWanted / s.config.Genes
+	wanted := whole
+	if c.Disease {
+		wanted *= 3
+	}
+	for draw, drawn := 0, 0; drawn < wanted && s.setbacks < mostSetbacks; draw++ {
 		in, err := condition.Draw(world.Key{}.For("bayes census", int64(draw)))
-		if err != nil && condition.Backwards {
-			// Twins are often skipped, and for some settings always.
-			failures++
+		if errors.Is(err, world.ErrSkipped) {
+			s.setbacks++
 			continue
 		} else if err != nil {
-			break
+			break // the vague strata must do
 		}
 		drawn++
 		// A persistent signal drives genes to levels that no healthy organism shows.
-		// Signals are scarcer than genes, so the later organisms give only theirs.
-		whole := drawn*s.config.Genes <= genesWanted
-		if !whole && !c.Disease {
-			break
-		}
-		s.examine(in.Organism, whole, whole && c.Disease && drawn%4 == 0, dice)
+		s.examine(in.Organism, drawn <= whole, drawn <= whole && c.Disease && drawn%4 == 0, dice)
 	}
 	return s
 }
 
 func (s *census) examine(o *organism.Organism, whole, persist bool, dice *portable.Stream) {
 	solver := organism.NewSolver(o)
-	targets := len(o.Genes) + len(o.Signals)
+	genes := organism.Target(len(o.Genes))
+	first, end := genes, genes+organism.Target(len(o.Signals))
+	if whole {
+		first = 0
+	}
 	if persist {
-		targets = len(o.Genes)
-		o.Fault = &organism.Fault{Target: organism.Target(targets), Type: organism.Persist}
+		end = genes
+		o.Fault = &organism.Fault{Target: genes, Type: organism.Persist}
 		rest, _ := solver.Settle(o.Rest)
 		o.Rest = slices.Clone(rest)
 	}
 	effect := func(doses ...organism.Dose) (shift organism.Profile) {
-		state, _ := solver.Settle(o.Rest, doses...)
+		state, settled := solver.Settle(o.Rest, doses...)
+		if !settled {
+			s.setbacks++
+		}
 		for p := range shift {
 			for _, term := range o.Phenotypes[p].Terms {
 				shift[p] += o.Gain * term.Weight * (state[term.Gene] - o.Rest[term.Gene])
@@ -118,17 +128,27 @@ func (s *census) examine(o *organism.Organism, whole, persist bool, dice *portab
 		}
 		return shift
 	}
-	roles := slices.Repeat([]int{unread}, targets)
+	found := specimensOf(o, first, end, effect)
+	s.specimens = append(s.specimens, found...)
+	if whole {
+		s.pair(found, effect, dice)
+	}
+	if whole && !persist {
+		s.countFaults(found)
+	}
+}
+
+func specimensOf(o *organism.Organism, first, end organism.Target, effect func(...organism.Dose) organism.Profile) (found []specimen) {
+	roles := slices.Repeat([]int{unread}, int(end))
 	for p := range phenotypes {
 		for _, term := range o.Readout(p) {
 			roles[term.Gene] = p
 		}
 	}
-	var found []specimen
-	for target := range organism.Target(targets) {
+	for target := first; target < end; target++ {
 		x, signal := specimen{target: target, role: roles[target]}, o.Signal(target)
 		switch {
-		case signal == nil && (!whole || o.Genes[target].Latent):
+		case signal == nil && o.Genes[target].Latent:
 			continue
 		case signal != nil && signal.Inhibits:
 			x.kind = inhibitor
@@ -153,13 +173,7 @@ func (s *census) examine(o *organism.Organism, whole, persist bool, dice *portab
 		}
 		found = append(found, x)
 	}
-	s.specimens = append(s.specimens, found...)
-	if whole {
-		s.pair(found, effect, dice)
-	}
-	if whole && !persist {
-		s.countFaults(found)
-	}
+	return found
 }
 
 func (x *specimen) under(slot int) organism.Profile {

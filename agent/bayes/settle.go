@@ -1,0 +1,87 @@
+package bayes
+
+import (
+	"math"
+	"slices"
+)
+
+// settle runs expectation propagation on a panel's batch, from where it last stopped.
+func (r *Reader) settle(p *panel) {
+	const rounds, step = 3, 0.6
+	targets, panels := slices.Clone(p.targets), []*panel{p}
+	for _, l := range p.links {
+		if l.panel == p {
+			continue
+		}
+		if targets = append(targets, l.target); l.panel != panels[len(panels)-1] {
+			panels = append(panels, l.panel)
+		}
+	}
+	for round := range rounds {
+		p.factorise()
+		p.listen(step)
+		for _, t := range targets {
+			// The roles' weights move too, but slowly.
+			if t.stale() || len(r.panels) == 1 && round == rounds-1 {
+				r.weigh(t)
+			}
+		}
+		r.sumBlame(panels)
+		for _, t := range targets {
+			r.portray(t)
+		}
+		r.balanceRoles()
+		for _, l := range p.links {
+			l.send(step)
+		}
+	}
+	p.factorise()
+	p.changes++
+}
+
+// stale reports whether a target's likelihood has moved, since it was weighed,
+// by enough to shift or narrow its belief.
+func (t *target) stale() bool {
+	moved := 0.0
+	for p, change := range t.likelihood {
+		change.add(-1, &t.weighed[p])
+		belief := &t.effects[p]
+		pull := change.shift.plus(-1, change.precision.apply(belief.mean))
+		moved += pull.dot(belief.cov.apply(pull))
+		for slot, row := range change.precision {
+			narrowing := row.dot(belief.cov[slot])
+			moved += narrowing * narrowing
+		}
+	}
+	return moved > 0.01
+}
+
+func (r *Reader) portray(t *target) {
+	_, behaves := r.blame.chances(t)
+	t.portrait = t.mixed(behaves)
+}
+
+// roleSize is how many listed genes have a role.
+func (r *Reader) roleSize(role int) float64 {
+	if role == unread {
+		return float64(r.genes - r.config.NumReadout())
+	}
+	return float64((r.config.NumReadout() + phenotypes - 1 - role) / phenotypes)
+}
+
+func (r *Reader) priorRoleWeight(role int) float64 {
+	return math.Log(max(r.roleSize(role), 0.1) / float64(max(r.genes, 1)))
+}
+
+// balanceRoles takes a Newton step towards the weights under which each readout
+// has its known size. In a large organism no one gene bears on the others.
+func (r *Reader) balanceRoles() {
+	const slack = 0.15 // genes that the count may be off, for each unit of log weight
+	for role := 0; role < phenotypes && len(r.panels) == 1; role++ {
+		excess, give := slack*(r.roleWeight[role]-r.priorRoleWeight(role))-r.roleSize(role), slack
+		for _, t := range r.targets {
+			excess, give = excess+t.reads[role], give+t.reads[role]*(1-t.reads[role])
+		}
+		r.roleWeight[role] -= min(max(0.7*excess/give, -1), 1)
+	}
+}
