@@ -26,7 +26,7 @@ const (
 )
 
 func failure(status int, kind, code, message string) reply {
-	return reply{Status: status, Body: fmt.Sprintf(`{"type":"error","error":{"type":%q,"code":%q,"message":%q}}`, kind, code, message)}
+	return reply{Status: status, Body: fmt.Sprintf(`{"type":"error","error":{"type":%q,"code":%q,"message":%s}}`, kind, code, llm.JSON(message))}
 }
 
 func geminiQuota(id string) reply {

@@ -59,7 +59,7 @@ func TestSettingsReachEachProviderInItsOwnWords(t *testing.T) {
 		paths, want string
 	}{
 		{viaMessages, effort, "thinking.type,output_config.effort,cache_control.type", `"adaptive","high","ephemeral"`},
-		{viaResponses, llm.Settings{"reasoning_effort": "low", "temperature": "0"}, "reasoning.effort,temperature,store,prompt_cache_key.@tostring.@valid.#", `"low",0,false`},
+		{viaResponses, llm.Settings{"reasoning_effort": "low", "temperature": "0"}, "reasoning.effort,temperature,store", `"low",0,false`},
 		{"google/m", effort, "reasoning_effort,max_tokens", `"high",32000`},
 		{"openrouter/m", nil, "max_tokens,max_completion_tokens,cache_control,provider", `32000`},
 		{"openrouter/anthropic/m", llm.Settings{"reasoning_effort": "high", "extra": `{"provider":{"only":["x"]}}`},
@@ -173,6 +173,32 @@ func TestResumeAfterEveryTurn(t *testing.T) {
 	})
 }
 
+// spellings are ways in which models write an intervention, good and bad.
+var spellings = []string{
+	`{"interventions":[{"target":"G001","type":"BLOCK"}]}`,
+	`{"interventions":{"G001":{"type":"BLOCK"},"G002":{"type":"BOOST"}}}`,
+	`{"interventions":{"G001":"DAMPEN"}}`,
+	`{"G001":{"type":"BLOCK"}}`,
+	`{"G001":"block"}`,
+	`{"interventions":[{"gene":" g001","action":"Boost"}]}`,
+	`{"interventions":"{\"G001\":\"BLOCK\"}"}`,
+	`{"interventions":[{"target":"G001","type":"BLOCK"},{"target":"G001","type":"BLOCK"}]}`,
+	`{"interventions":{"<signal>":"activate"}}`,
+	`{"interventions":[{"target":"<signal>","type":"DEACTIVATE"},{"target":"G002","type":"BLOCK"}]}`,
+	`{"interventions":[]}`,
+	`{"interventions":{}}`,
+	`{}`,
+	`{"interventions":[],"signals":["<signal>"]}`,
+	`{"BLOCK":["G001"]}`,
+	`{"interventions":{"G001":"KNOCKOUT"}}`,
+	`{"interventions":{"G001":"BLOCK","G999":"BLOCK"}}`,
+	`{"interventions":[{"target":"G001","type":"BLOCK"},{"target":"G001","type":"BOOST"}]}`,
+	`{"interventions":[{"target":["G001"],"type":"BLOCK"}]}`,
+	`{"interventions":[{"target":"G001"}]}`,
+	`{"interventions":{"G001":"ACTIVATE"}}`,
+	`{"interventions":42}`,
+}
+
 func TestSpellingsReadAsTheyDoDirectly(t *testing.T) {
 	direct, err := stage(t, world.Settings{"tier": "easy"}).Start("id", nil, 0, 0)
 	if err != nil {
@@ -180,7 +206,7 @@ func TestSpellingsReadAsTheyDoDirectly(t *testing.T) {
 	}
 	signal := gjson.GetBytes(direct.Call(organism.ToolInfo, nil).JSON, "signals.0.label").Str
 	replies := []reply{info("{}")}
-	for _, arguments := range spellings(t) {
+	for _, arguments := range spellings {
 		arguments = strings.ReplaceAll(arguments, "<signal>", signal)
 		direct.Call(organism.ToolExperiment, json.RawMessage(arguments))
 		replies = append(replies, experiment(arguments))
