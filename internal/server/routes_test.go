@@ -184,6 +184,19 @@ func TestMCPResultsAreComplete(t *testing.T) {
 	}
 }
 
+func TestStdioAnswersEveryCallInOrder(t *testing.T) {
+	input := `{"jsonrpc":"2.0","id":"first","method":"initialize","params":{"protocolVersion":"2025-06-18"}}` + "\n"
+	for id := range 20 {
+		input += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"run_experiment","arguments":%s}}`+"\n", id, atRest)
+	}
+	cmd := lucatest.Command(t, t.TempDir(), "mcp")
+	cmd.Stdin = strings.NewReader(input)
+	replies := lucatest.Output(t, cmd)
+	for id := range 20 {
+		expect(t, replies, fmt.Sprintf("..%d.id", id+1), fmt.Sprint(id), fmt.Sprintf("..%d.result.structuredContent.budget_remaining", id+1), fmt.Sprint(30-id))
+	}
+}
+
 func TestRestartOverStdioGrantsNoBudget(t *testing.T) {
 	dir := t.TempDir()
 	killed := lucatest.Command(t, dir, "mcp", "--budget", "3")

@@ -23,7 +23,7 @@ var Instructions = world.Tool{
 
 // RunMCP serves an episode over a transport until its client or ctx ends.
 func RunMCP(ctx context.Context, c Caller, transport mcp.Transport) error {
-	return mcpServer(c).Run(context.WithValue(ctx, callerKey{}, c), transport)
+	return mcpServer(c).Run(context.WithValue(ctx, callerKey{}, c), ordered{transport})
 }
 
 func serveMCP(w http.ResponseWriter, r *http.Request, c Caller) {

@@ -124,6 +124,8 @@ func (s *Seat) Leave(reason error) error {
 	defer s.mu.Unlock()
 	if s.table.closed.Load() {
 		reason = errShutdown // which is why its client left
+	} else if time.Since(s.used) >= s.table.Idle() {
+		reason = s.table.idleStop() // likewise
 	}
 	if err := s.finish(reason, s.calls > 0); err != nil {
 		return err
@@ -144,11 +146,15 @@ func (s *Seat) expire() {
 		s.timer.Reset(left)
 		return
 	}
-	detail := fmt.Sprintf("no call came for %v", idle)
-	if s.finish(agent.Stop{Ending: EndingIdle, Detail: detail}, s.calls > 0) != nil {
+	stop := s.table.idleStop()
+	if s.finish(stop, s.calls > 0) != nil {
 		s.timer.Reset(idle)
 	}
-	s.gone = Gone.Errorf("the episode was ended because %s: --idle sets that limit", detail)
+	s.gone = Gone.Errorf("the episode was ended because %s: --idle sets that limit", stop.Detail)
+}
+
+func (t *Table) idleStop() agent.Stop {
+	return agent.Stop{Ending: EndingIdle, Detail: fmt.Sprintf("no call came for %v", t.Idle())}
 }
 
 // finish ends the episode and frees what it held. If it cannot be stored it is

@@ -212,12 +212,12 @@ func errorFrame(code string, data object) []byte {
 
 func (e *Env) failureFrame(err error) []byte {
 	failure := routes.Failure(err)
-	switch {
-	case failure.Code == table.Full:
+	switch failure.Code {
+	case table.Full:
 		data := e.capacity()
 		data["message"] = failure.Message
 		return errorFrame("CAPACITY_REACHED", data)
-	case failure.Code == table.Unknown:
+	case table.Unknown:
 		return errorFrame("SESSION_ERROR", object{"message": failure.Message})
 	}
 	// Not VALIDATION_ERROR, which verifiers takes for the policy's mistake and scores.

@@ -65,8 +65,9 @@ func (s *socket) serve() {
 		}
 		s.turn.Lock()
 		relief := time.AfterFunc(patience, s.serve)
-		s.idle.Reset(s.session.env.table.Idle())
+		s.idle.Stop()
 		reply := s.answer(message)
+		s.idle.Reset(s.session.env.table.Idle())
 		open := reply != nil && s.conn.Write(context.Background(), websocket.MessageText, reply) == nil
 		if !open {
 			s.idle.Stop()
