@@ -20,6 +20,7 @@ import (
 	"luca/internal/episode/table"
 	"luca/internal/server"
 	"luca/internal/store"
+	"luca/internal/web"
 	"luca/record"
 )
 
@@ -86,6 +87,11 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 		}
 	}
 	config.Table = table.New(tableConfig)
+	if config.DB != nil {
+		lab := web.New(config.DB, config.Table, tableConfig.Secret)
+		defer lab.Close()
+		config.Pages = lab
+	}
 	defer runtime.KeepAlive(paceCollector(tableConfig.Memory))
 
 	ctx, stop := context.WithCancel(cmd.Context())

@@ -25,8 +25,8 @@ func (f *Feed) Behind() (n int64, err error) {
 }
 
 // Next visits each summary that has been stored, replaced or audited since the
-// last call. The latest visit of an id stands. Summaries of one group share one
-// *record.Group, from call to call.
+// last call that succeeded. The latest visit of an id stands. The first ones come
+// by group and instance, and those of a group share one *record.Group for good.
 func (f *Feed) Next(visit func(*record.Summary)) error {
 	// An audit that arrives during the reads below is above this mark, and is seen next time.
 	var mark int64
@@ -34,6 +34,7 @@ func (f *Feed) Next(visit func(*record.Summary)) error {
 	if err != nil {
 		return err
 	}
+	latest := f.episode
 	read := func(rows *sql.Rows) error {
 		var seq, group int64
 		s, err := scanSummary(rows, storedGroup{}, &seq, &group)
@@ -41,19 +42,25 @@ func (f *Feed) Next(visit func(*record.Summary)) error {
 			s.Group, err = f.group(group)
 		}
 		if err == nil {
-			f.episode = max(f.episode, seq)
+			latest = max(latest, seq)
 			visit(s)
 		}
 		return err
 	}
 	const selection = "SELECT " + summaryColumns + ", e.seq, e.group_id FROM episodes e LEFT JOIN audits a USING (seq) "
-	if f.episode > 0 && mark > f.audit {
-		if err := f.db.each(selection+"WHERE e.seq IN (SELECT seq FROM audit_order WHERE n > ? AND +seq <= ?)", []any{f.audit, f.episode}, read); err != nil {
-			return err
-		}
+	switch {
+	case f.episode == 0:
+		err = f.db.each(selection+"ORDER BY e.group_id, e.seed, e.file, e.repeat", nil, read)
+	case mark > f.audit:
+		err = f.db.each(selection+"WHERE e.seq IN (SELECT seq FROM audit_order WHERE n > ? AND +seq <= ?)", []any{f.audit, f.episode}, read)
 	}
-	f.audit = mark
-	return f.db.each(selection+"WHERE e.seq > ? ORDER BY e.seq", []any{f.episode}, read)
+	if err == nil && f.episode > 0 {
+		err = f.db.each(selection+"WHERE e.seq > ? ORDER BY e.seq", []any{f.episode}, read)
+	}
+	if err == nil {
+		f.episode, f.audit = latest, mark
+	}
+	return err
 }
 
 func (f *Feed) group(id int64) (*record.Group, error) {

@@ -1,0 +1,144 @@
+package web_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"luca/internal/lucatest"
+)
+
+// A tab is a page of a lab in Chromium. Its test fails on any error or warning in the console.
+type tab struct {
+	*lab
+	ctx context.Context
+}
+
+func startChromium(t *testing.T) context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(lucatest.Program(t, "chromium")), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WindowSize(1280, 900))
+	allocator, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
+	t.Cleanup(stop)
+	browser, closeBrowser := chromedp.NewContext(allocator)
+	t.Cleanup(closeBrowser)
+	if err := chromedp.Do(browser); err != nil {
+		t.Fatal(err)
+	}
+	return browser
+}
+
+func newTab(t *testing.T, browser context.Context) *tab {
+	b := &tab{lab: newLab(t)}
+	ctx, closeTab := chromedp.NewContext(browser)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatal(err)
+	}
+	var listener sync.WaitGroup
+	messages := chromedp.Console(ctx)
+	listener.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			t.Errorf("the console has a %s: %s", message.Type, message.Text)
+		}
+	})
+	t.Cleanup(func() {
+		closeTab()
+		listener.Wait()
+	})
+	b.ctx = ctx
+	b.do(chromedp.Navigate(b.Link))
+	return b
+}
+
+// patience is far beyond any step, so that only a page that is stuck fails.
+const patience = 2 * time.Minute
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	if err := chromedp.Do(ctx, steps...); err != nil {
+		b.t.Fatalf("%v, on a page that reads:\n%s", err, b.text("main"))
+	}
+}
+
+// evaluate spells an expression's value, or its failure, as while a page is loading.
+func (b *tab) evaluate(expression string) string {
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	if err != nil {
+		return err.Error()
+	}
+	return value
+}
+
+func query(selector string) string { return "document.querySelector(" + strconv.Quote(selector) + ")" }
+
+func (b *tab) text(selector string) string { return b.evaluate(query(selector) + ".innerText") }
+
+// until waits for a condition on a page that has loaded, across any navigation.
+func (b *tab) until(condition string) {
+	b.t.Helper()
+	for start := time.Now(); b.evaluate(`document.readyState == "complete" && !!(`+condition+")") != "true"; time.Sleep(25 * time.Millisecond) {
+		if time.Since(start) > patience {
+			b.t.Fatalf("never saw %s, on a page that reads:\n%s", condition, b.text("main"))
+		}
+	}
+}
+
+// sees waits for an element to show a text.
+func (b *tab) sees(selector, text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("%s.innerText.includes(%q)", query(selector), text))
+}
+
+// click presses the mouse on an element, once the page has settled.
+func (b *tab) click(selector string) {
+	b.t.Helper()
+	b.until(query(selector) + " && (!" + query("main") + ".ariaBusy || " + query("dialog") + ".open)")
+	centre := b.evaluate(`(e => (e.scrollIntoView({block: "center"}), e = e.getClientRects()[0], [e.x + e.width / 2, e.y + e.height / 2]))(` + query(selector) + ")")
+	var x, y float64
+	if _, err := fmt.Sscanf(centre, "%g,%g", &x, &y); err != nil {
+		b.t.Fatalf("%s is nowhere: %s", selector, centre)
+	}
+	b.do(chromedp.MouseClickXY(x, y))
+}
+
+// confirm clicks what must ask first, and answers.
+func (b *tab) confirm(selector, answer string) {
+	b.t.Helper()
+	b.click(selector)
+	b.click("dialog[open] #" + answer)
+}
+
+func (b *tab) write(selector string, text any) {
+	b.t.Helper()
+	b.click(selector)
+	b.do(chromedp.KeyEvent(strings.TrimSpace(fmt.Sprint(text))))
+}
+
+// choose picks from a menu by typing the start of an option, as the keyboard allows.
+func (b *tab) choose(selector, option string) {
+	b.t.Helper()
+	b.until(query(selector))
+	b.evaluate(query(selector) + ".focus()")
+	b.do(chromedp.KeyEvent(option))
+}
+
+// fitsNarrow fails if the page would scroll sideways on a phone.
+func (b *tab) fitsNarrow() {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(360, 800))
+	if width := b.evaluate("document.documentElement.scrollWidth > innerWidth && document.documentElement.scrollWidth"); width != "false" {
+		b.t.Errorf("%s is %s pixels wide in a window of 360", b.evaluate("location.pathname"), width)
+	}
+	b.do(chromedp.EmulateViewport(1280, 900))
+}

@@ -1,0 +1,66 @@
+package web_test
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"luca/internal/catalog"
+	"luca/internal/episode"
+	"luca/internal/episode/table"
+	"luca/internal/store"
+	"luca/internal/web"
+)
+
+// This lab runs in the test's own process, where the race detector can see it.
+func TestPlayersAndReadersAtOnce(t *testing.T) {
+	db, err := store.Create(filepath.Join(t.TempDir(), "luca.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	seats := table.New(table.Config{Limits: table.DefaultLimits, World: catalog.World, Store: db.PutRepeat})
+	pages := web.New(db, seats, episode.Secret{})
+	ask := func(method, path, form string) *httptest.ResponseRecorder {
+		request, reply := httptest.NewRequest(method, path, strings.NewReader(form)), httptest.NewRecorder()
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		if pages.ServeHTTP(reply, request); reply.Code >= http.StatusInternalServerError {
+			t.Errorf("%s %s: %s", method, path, reply.Body)
+		}
+		return reply
+	}
+	var players sync.WaitGroup
+	for i := range 4 {
+		players.Go(func() {
+			path := ask("POST", "/play", fmt.Sprint("world=circuit&name=script+", i)).Header().Get("Location")
+			var clicks sync.WaitGroup
+			var played atomic.Int32
+			for range 4 {
+				clicks.Go(func() {
+					if ask("POST", path, "step=1&tool=run_experiment&action_id=clamp-u-0").Code == http.StatusSeeOther {
+						played.Add(1)
+					}
+					ask("GET", "/", "")
+				})
+			}
+			if clicks.Wait(); played.Load() != 1 {
+				t.Errorf("one form was played %d times", played.Load())
+			}
+			ask("POST", path, "step=2&tool=end_episode")
+			for _, page := range []string{ask("GET", path, "").Header().Get("Location"), "/", "/episodes", "/play"} {
+				ask("GET", page, "")
+			}
+		})
+	}
+	players.Wait()
+	pages.Close() // with contests still to be held
+	holds(t, ask("GET", "/episodes", "").Body.String(), ">4 found")
+	if err := errors.Join(seats.Close(), db.Close()); err != nil {
+		t.Fatal(err)
+	}
+}

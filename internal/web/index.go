@@ -1,0 +1,67 @@
+package web
+
+import (
+	"crypto/rand"
+	"net/http"
+	"sync"
+	"time"
+
+	"luca/internal/analysis"
+	"luca/internal/store"
+	"luca/record"
+)
+
+// maxIndexed bounds the episodes whose numbers are held in memory.
+const maxIndexed = 2_000_000
+
+// An index holds the numbers of every episode in memory, and follows the database.
+type index struct {
+	mu   sync.RWMutex
+	feed *store.Feed
+	err  error // of the latest catching up
+
+	// These may be read within view.
+	analysis.Dataset
+	version string
+	started map[string]time.Time // by id
+	shelves map[*record.Group]shelf
+}
+
+// A shelf is what a group can be filtered by.
+type shelf map[string]string
+
+func newIndex(db *store.DB) *index {
+	return &index{feed: db.Feed(), version: rand.Text(), started: map[string]time.Time{}, shelves: map[*record.Group]shelf{}}
+}
+
+// view runs read while the index holds still. It first catches up with the
+// database, unless that would mean waiting for another reader.
+func (x *index) view(read func() error) error {
+	if x.mu.TryLock() {
+		x.err = x.catchUp()
+		x.mu.Unlock()
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	if x.err != nil {
+		return x.err
+	}
+	return read()
+}
+
+func (x *index) catchUp() error {
+	behind, err := x.feed.Behind()
+	if err != nil {
+		return err
+	} else if int64(len(x.started))+behind > maxIndexed {
+		return refuse(http.StatusInsufficientStorage, "this page holds up to %s episodes, and the database has more: use `luca report`", count(maxIndexed))
+	}
+	version := rand.Text()
+	return x.feed.Next(func(s *record.Summary) {
+		x.Add(s)
+		x.version, x.started[s.ID] = version, s.Meta.Started
+		if x.shelves[s.Group] == nil {
+			x.shelves[s.Group] = newShelf(s.Group)
+		}
+	})
+}

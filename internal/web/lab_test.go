@@ -1,0 +1,143 @@
+package web_test
+
+import (
+	"encoding/json"
+	"errors"
+	"html"
+	"io"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"luca/internal/episode"
+	"luca/internal/lucatest"
+	"luca/internal/store"
+	"luca/record"
+	"luca/world"
+	"luca/world/organism"
+)
+
+// A lab is a running `luca serve`, with its folder.
+type lab struct {
+	*lucatest.Server
+	t   *testing.T
+	dir string
+}
+
+func newLab(t *testing.T) *lab {
+	dir := t.TempDir()
+	return &lab{lucatest.Serve(t, dir), t, dir}
+}
+
+func (l *lab) luca(command string) string {
+	l.t.Helper()
+	return lucatest.Run(l.t, l.dir, strings.Fields(command)...)
+}
+
+func (l *lab) records(flags string) (records []*record.Record) {
+	l.t.Helper()
+	for line := range strings.Lines(l.luca("export " + flags)) {
+		records = append(records, new(record.Record))
+		if err := json.Unmarshal([]byte(line), records[len(records)-1]); err != nil {
+			l.t.Fatal(err)
+		}
+	}
+	return records
+}
+
+func decode[T any](t *testing.T, encoded json.RawMessage) (value T) {
+	t.Helper()
+	if err := json.Unmarshal(encoded, &value); err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+// begin starts a disease episode in this process, for a test to play and then store.
+func (l *lab) begin(id, agent string, seed int64, secret episode.Secret) *episode.Live {
+	l.t.Helper()
+	stage, err := episode.NewStage(organism.World{}, world.Settings{"mode": "disease"}, nil, "", secret)
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	live, err := stage.Start(id, stage.Group(agent, nil), seed, 0)
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	return live
+}
+
+func (l *lab) store(r *record.Record) {
+	l.t.Helper()
+	db, err := store.Open(filepath.Join(l.dir, "luca.db"))
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	if err = db.Queue(r); err == nil && r.Audit != nil {
+		err = db.QueueAudit(r.ID, r.Audit)
+	}
+	if err = errors.Join(err, db.Close()); err != nil {
+		l.t.Fatal(err)
+	}
+}
+
+// visit gets a page, or posts a form given as a query. It fails unless the reply
+// has the status, and returns the path that it was led to and the page.
+func (l *lab) visit(status int, path string, form ...string) (at, page string) {
+	l.t.Helper()
+	method := http.MethodGet
+	if form != nil {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(l.t.Context(), method, l.URL+path, strings.NewReader(strings.Join(form, "&")))
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	request.Header = http.Header{"Authorization": {"Bearer " + l.Token}, "Content-Type": {"application/x-www-form-urlencoded"}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != status {
+		l.t.Fatalf("%s %s: %v, status %d and not %d\n%s", method, path, err, response.StatusCode, status, body)
+	}
+	if policy := response.Header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+		l.t.Errorf("%s has the policy %q", path, policy)
+	}
+	return response.Request.URL.Path, string(body)
+}
+
+// expect is visit, and fails unless the page holds each text.
+func (l *lab) expect(status int, path string, texts ...string) string {
+	l.t.Helper()
+	_, page := l.visit(status, path)
+	holds(l.t, page, texts...)
+	return page
+}
+
+func holds(t *testing.T, page string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(html.UnescapeString(page), text) {
+			t.Fatalf("the page lacks %q:\n%.6000s", text, page)
+		}
+	}
+}
+
+// matches returns the submatches of each match, unescaped.
+func matches(pattern, page string) (found [][]string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(page, -1) {
+		for i := range match {
+			match[i] = html.UnescapeString(match[i])
+		}
+		found = append(found, match[1:])
+	}
+	return found
+}
+
+func field(name, value string) string { return url.Values{name: {value}}.Encode() }

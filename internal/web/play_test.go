@@ -1,0 +1,95 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"luca/internal/lucatest"
+	"luca/world/organism"
+)
+
+const disease = "world=organism&name=script&set:mode=disease"
+
+func TestPlayGivesNothingAway(t *testing.T) {
+	l := newLab(t)
+	l.luca("run --tier medium --agent random --seeds 7,8")
+	spoilers := l.records("--seeds 7") // the healthy one has the same network
+
+	chosen, _ := l.visit(ok, "/play", disease, "seed=7")
+	for _, id := range []string{spoilers[0].ID, spoilers[1].ID} {
+		for _, route := range []string{"", "/organism", "/drawing", "/record"} {
+			l.expect(http.StatusConflict, "/episodes/"+id+route, "withheld")
+		}
+		l.expect(http.StatusConflict, "/episodes/"+l.records("--seeds 8")[0].ID+"?beside="+id, "withheld")
+	}
+	l.expect(ok, "/episodes", ">2 found", "2 more are withheld")
+	l.visit(ok, chosen, "step=1&tool=end_episode")
+	l.expect(ok, "/episodes/"+spoilers[0].ID+"/organism")
+
+	path, _ := l.visit(ok, "/play", disease)
+	stored := strings.Replace(path, "/play/", "/episodes/", 1)
+	pages := l.expect(ok, "/play", path)
+	for step, move := range []string{
+		"tool=run_experiment&dose:G001=BLOCK", "tool=submit_malfunction_hypothesis&target=G001&type=LOCK_HI", "tool=get_next_prediction_task",
+	} {
+		_, page := l.visit(ok, path, fmt.Sprint("step=", step+1), move)
+		pages += page
+	}
+	for _, route := range []string{"", "/organism", "/drawing", "/record"} {
+		l.expect(http.StatusNotFound, stored+route)
+	}
+	if at, _ := l.visit(ok, path, "step=4&tool=end_episode"); at != stored {
+		t.Errorf("the end led to %s", at)
+	}
+	records := l.records("--agent script")
+	if len(records) != 2 || records[0].Group.Key() == records[1].Group.Key() {
+		t.Fatal("a blind episode and one on a chosen seed must be stored apart")
+	}
+	blind := records[0]
+	if blind.Seed == 7 {
+		blind = records[1]
+	}
+	l.expect(ok, stored, fmt.Sprint("seed ", blind.Seed))
+	for _, secret := range []string{fmt.Sprint(blind.Seed), "data-score", "real fault", "truth is", "badge good"} {
+		if strings.Contains(pages, secret) {
+			t.Errorf("a page in play holds %q", secret)
+		}
+	}
+	if status, _ := lucatest.Request(t, "GET", l.URL+stored, ""); status != http.StatusUnauthorized {
+		t.Errorf("without the token, an episode answers %d", status)
+	}
+}
+
+func TestBadMovesCostNothing(t *testing.T) {
+	l := newLab(t)
+	for form, reason := range map[string]string{
+		"world=organism&name=+": "give a name", "world=x&name=a": "cannot be played", disease + "&seed=x": "seed must be", disease + "&set:genes=3": "genes must be",
+	} {
+		_, page := l.visit(http.StatusBadRequest, "/play", form)
+		holds(t, page, reason)
+	}
+	l.expect(http.StatusNotFound, "/play/unknown", "Start one")
+
+	path, _ := l.visit(ok, "/play", disease, "set:genes=100&set:budget=5")
+	_, page := l.visit(ok, path, "step=1&tool=run_experiment", field("verb:BLOCK", "g003..G007, G020;G021"), "verb:BOOST=G001")
+	holds(t, page, "BLOCK G003..G007, G020, G021 + BOOST G001", `id="budget">4<`)
+	l.visit(http.StatusConflict, path, "step=1&tool=run_experiment") // the same form, sent twice
+	_, page = l.visit(ok, path, "step=2&tool=run_experiment&verb:BLOCK=G001,G009..G002")
+	holds(t, page, "Refused, at no cost", "G009..G002", `id="budget">4<`)
+	_, page = l.visit(ok, path, "step=3&tool=get_next_prediction_task")
+	l.visit(http.StatusBadRequest, path, "step=4&tool=submit_prediction&task=task_1")
+	phenotype := matches(`name="value:([^"]*)"`, page)[0][0]
+	l.visit(ok, path, "step=4&tool=submit_network", field("inhibits:"+phenotype, "G004"))
+	l.visit(ok, path, "step=5&tool=end_episode")
+
+	calls := l.records("")[0].Calls
+	if doses := decode[organism.Experiment](t, calls[1].Read).Interventions; len(doses) != 8 || doses["G005"] != organism.Block {
+		t.Errorf("the typed experiment was read as %v", doses)
+	}
+	want := organism.Edge{Gene: "G004", Phenotype: phenotype, Direction: organism.Inhibits}
+	if edges := decode[organism.Network](t, calls[4].Read).Edges; len(edges) != 1 || edges[0] != want {
+		t.Errorf("the network was read as %v", edges)
+	}
+}

@@ -1,0 +1,183 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+
+	"luca/internal/audit"
+	"luca/internal/catalog"
+	"luca/internal/episode"
+	"luca/internal/store"
+	"luca/internal/study"
+	"luca/record"
+	"luca/world"
+)
+
+// A contest plays the built-in agents on one episode's world, and then audits
+// that episode. Their episodes are not stored: a game must not add a seed to
+// the means of a study in the same database.
+type contest struct {
+	mu    sync.Mutex
+	state contestState
+}
+
+type contestState struct {
+	Rivals  []*record.Record
+	Waiting []string // the agents yet to finish
+	Busy    bool
+	Err     error
+}
+
+func (c *contest) update(change func(*contestState)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.state)
+}
+
+// now is nil for a contest that was never held.
+func (c *contest) now() *contestState {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return new(c.state)
+}
+
+// version is empty once there is nothing more to wait for.
+func (s *contestState) version() string {
+	if s == nil || !s.Busy {
+		return ""
+	}
+	return fmt.Sprint(len(s.Rivals), "+", len(s.Waiting))
+}
+
+// contest starts one for an episode, unless it has been held.
+func (l *Lab) contest(id string) {
+	l.rivals.get(id, func() *contest {
+		c := &contest{state: contestState{Busy: true}}
+		l.work.run(func(ctx context.Context) {
+			l.work.turn.Lock()
+			defer l.work.turn.Unlock()
+			err := l.hold(ctx, c, id)
+			c.update(func(s *contestState) { s.Waiting, s.Busy, s.Err = nil, false, err })
+		})
+		return c
+	})
+}
+
+func (l *Lab) hold(ctx context.Context, c *contest, id string) error {
+	r, err := l.db.Get(id)
+	if err != nil {
+		return err
+	}
+	stage, err := l.restage(r)
+	if err != nil {
+		return err
+	}
+	w, _ := catalog.World(r.World) // which restage has found
+	players := catalog.Builtins(w)
+	c.update(func(s *contestState) {
+		for _, player := range players {
+			s.Waiting = append(s.Waiting, player.Name)
+		}
+	})
+	for _, player := range players {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		live, err := stage.Start("", stage.Group(player.Name, player.Settings), r.Seed, 0)
+		if err != nil {
+			return err
+		}
+		rival, _ := live.Play(ctx, player.Agent) // its record says how it ended
+		c.update(func(s *contestState) { s.Rivals, s.Waiting = append(s.Rivals, rival), s.Waiting[1:] })
+	}
+	if !audit.Due(&r.Summary) {
+		return nil
+	}
+	auditor := audit.Auditor{Stored: func(*episode.Stage, int64) (*record.Record, error) { return c.now().rival(audit.Reference), nil }}
+	audited, err := auditor.Episode(ctx, stage, r)
+	if err != nil {
+		return err
+	} else if err := l.db.QueueAudit(id, audited); err != nil {
+		return err
+	}
+	return l.db.Flush()
+}
+
+// rival returns a built-in agent's episode, or nil if it has not been played.
+func (s *contestState) rival(name string) *record.Record {
+	if s != nil {
+		for _, r := range s.Rivals {
+			if r.Agent == name {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+func (l *Lab) challenge(w http.ResponseWriter, r *http.Request) error {
+	stored, err := l.load(r.PathValue("id"))
+	if err == nil {
+		l.contest(stored.ID)
+		http.Redirect(w, r, "/episodes/"+stored.ID, http.StatusSeeOther)
+	}
+	return err
+}
+
+// A peer is an episode on the same world as the one shown.
+type peer struct {
+	*record.Summary
+	URL, Beside string // its own page, if it is stored, and that of both
+	Self        bool
+}
+
+const maxPeers = 24
+
+// peers lists the stored episodes of an instance under the same settings, and the contest's, best first.
+func (l *Lab) peers(r *record.Record, state *contestState) ([]peer, error) {
+	self := "/episodes/" + r.ID
+	peers, stageKey := []peer{{Summary: &r.Summary, Self: true}}, withoutAgent(r.Group)
+	filter := store.Filter{Group: func(g *record.Group) bool { return withoutAgent(g) == stageKey }, Seeds: record.Seeds{{First: r.Seed, Last: r.Seed}}}
+	stored := map[string]bool{r.Group.Key(): true}
+	for s, err := range l.db.Summaries(filter) {
+		if err != nil {
+			return nil, err
+		}
+		// Of many repeats, the first few leave room for the other agents.
+		if s.ID != r.ID && s.Instance == r.Instance && s.Status == record.Scored && s.Repeat < 3 && len(peers) < maxPeers {
+			peers = append(peers, peer{Summary: s, URL: "/episodes/" + s.ID, Beside: with(self, nil, "beside", s.ID)})
+			stored[s.Group.Key()] = true
+		}
+	}
+	if state != nil {
+		for _, rival := range state.Rivals {
+			if !stored[rival.Group.Key()] {
+				peers = append(peers, peer{Summary: &rival.Summary, Beside: with(self, nil, "builtin", rival.Agent)})
+			}
+		}
+	}
+	slices.SortStableFunc(peers, func(a, b peer) int { return cmp.Compare(b.Scores[world.Composite], a.Scores[world.Composite]) })
+	return peers, nil
+}
+
+// unplayed reports whether a contest would add a built-in agent to the peers, or an audit.
+func unplayed(r *record.Record, peers []peer) bool {
+	w, err := catalog.World(r.World)
+	return err == nil && (audit.Due(&r.Summary) || slices.ContainsFunc(catalog.Builtins(w), func(player study.Player) bool {
+		return !slices.ContainsFunc(peers, func(p peer) bool { return p.Agent == player.Name })
+	}))
+}
+
+// withoutAgent identifies the stage that a group was played on.
+func withoutAgent(g *record.Group) string {
+	stage := *g
+	stage.Agent, stage.AgentSettings, stage.PromptHash = "", nil, ""
+	return stage.Key()
+}
