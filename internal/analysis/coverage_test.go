@@ -127,7 +127,7 @@ func TestAnyIntervalHoldsItsMean(t *testing.T) {
 		if e := analysis.Mean(scores); !(0 <= e.Low && e.Low <= e.Value && e.Value <= e.High && e.High <= 1+1e-12 && e.Low < e.High) {
 			t.Fatalf("the mean is %v", e)
 		}
-		if e := analysis.Difference(scores); !(e.Low <= e.Value && e.Value <= e.High && e.Low < e.High) {
+		if e := analysis.Difference(scores); !(-1 <= e.Low && e.Low <= e.Value && e.Value <= e.High && e.High <= 1 && e.Low < e.High) {
 			t.Fatalf("the difference is %v", e)
 		}
 	})

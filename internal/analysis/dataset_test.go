@@ -93,7 +93,8 @@ func TestStandingsKeepNothingOfASeed(t *testing.T) {
 	s := scored(&record.Group{}, 0, 0, 0.5)
 	standings, _ := analysis.Standings(func(yield func(*record.Summary, error) bool) {
 		runtime.ReadMemStats(&early)
-		for s.Seed = 0; s.Seed < 200_000 && yield(s, nil); s.Seed++ {
+		for s.Seed = 0; s.Seed < 200_000; s.Seed++ {
+			yield(s, nil)
 		}
 		runtime.ReadMemStats(&late)
 	}, "composite")

@@ -35,6 +35,9 @@ func Difference(differences []float64) Estimate {
 	} else {
 		e.Low, e.High = bootstrap(values)
 	}
+	if slices.Min(differences) >= -1 && slices.Max(differences) <= 1 { // as between two scores
+		e.Low, e.High = max(e.Low, -1), min(e.High, 1)
+	}
 	return e
 }
 

@@ -89,9 +89,9 @@ func (c *canvas) trace(points []xy, series int) {
 }
 
 // estimate draws a point and its interval, wherever place puts their values.
-func (c *canvas) estimate(p Point, series int, place func(float64) xy) {
+func (c *canvas) estimate(p Point, series int, width float64, place func(float64) xy) {
 	c.fewest, c.most = min(c.fewest, p.N), max(c.most, p.N)
-	c.paths = append(c.paths, path{points: []xy{place(p.Low), place(p.High)}, colour: colourOf(series), width: 0.8, opacity: 1})
+	c.paths = append(c.paths, path{points: []xy{place(p.Low), place(p.High)}, colour: colourOf(series), width: width, opacity: 1})
 	c.marker(place(p.Value), series)
 }
 

@@ -109,7 +109,7 @@ func (d Dots) drawPanel(c *canvas, panel DotPanel, x scale, marks []float64, top
 				y += pitch/2 - 3.5
 			}
 			if p.N > 0 {
-				c.estimate(p, s, func(value float64) xy { return xy{x.at(value), y} })
+				c.estimate(p, s, 0.9, func(value float64) xy { return xy{x.at(value), y} })
 			}
 		}
 	}

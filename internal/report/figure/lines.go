@@ -37,7 +37,7 @@ func (l Lines) draw(c *canvas) {
 			c.write(label{text: panel.Axis, at: xy{left + 11, y.at(0.5)}, size: textSize, opacity: 1, anchor: 0.5, upright: true})
 			l.drawPanel(c, panel, scale{math.Log(l.Sizes[0]), math.Log(slices.Max(l.Sizes)), left + indent + inset, left + width - 9 - inset}, y, dodge, inset)
 		}
-		c.height += height + 36
+		c.height += height + 41
 	}
 }
 
@@ -64,7 +64,7 @@ func (l Lines) drawPanel(c *canvas, panel LinePanel, x, y scale, dodge, inset fl
 		for i, p := range points {
 			if p.N > 0 {
 				place := func(value float64) xy { return xy{x.at(math.Log(l.Sizes[i])) + shift, y.at(value)} }
-				c.estimate(p, s, place)
+				c.estimate(p, s, 0.45, place)
 				trace = append(trace, place(p.Value))
 			}
 		}
