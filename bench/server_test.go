@@ -124,9 +124,9 @@ func BenchmarkServeSockets(b *testing.B) {
 	}
 }
 
-// stepsPerSecond lets 64 clients play rounds for a while, each of which makes some steps.
+// stepsPerSecond lets 256 clients play rounds for a while, each of which makes some steps.
 func stepsPerSecond(b *testing.B, base string, round func(r *rollout, n int) (steps int, err error)) (rate, total float64) {
-	rollouts := make([]rollout, 64)
+	rollouts := make([]rollout, 256)
 	eachRollout(b, len(rollouts), len(rollouts), func(i int) error { return rollouts[i].dial(b.Context(), base) })
 	var rounds, steps atomic.Int64
 	start := time.Now()
