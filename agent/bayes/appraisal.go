@@ -130,13 +130,8 @@ func (a *appraisal) starts() (starts []design) {
 
 // bits is the information that is expected of an experiment.
 func (a *appraisal) bits(d design) float64 {
-	// Published rules let an agent measure an open task with an idle dose added.
-	// That is looking up the answer, so the planner never holds both genes.
-	for _, t := range a.reader.tasks {
-		held := 0
-		if t.meet(d, func(_, _ int) { held++ }); t.open && held == 2 {
-			return math.Inf(-1)
-		}
+	if a.reader.looksUp(d) {
+		return math.Inf(-1)
 	}
 	x := a.probe(d)
 	return a.taskBits(x) + a.faultBits(x)

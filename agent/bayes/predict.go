@@ -41,6 +41,16 @@ func (r *Reader) revealed(interventions organism.Interventions) (*task, design, 
 	return nil, d, nil
 }
 
+// looksUp reports whether a design holds both genes of an open task. Published
+// rules allow that with an idle dose added, but it is looking up the answer.
+func (r *Reader) looksUp(d design) bool {
+	return slices.ContainsFunc(r.tasks, func(t *task) bool {
+		held := 0
+		t.meet(d, func(_, _ int) { held++ })
+		return t.open && held == 2
+	})
+}
+
 // Reveal takes a task, which shows that its two genes share a readout.
 func (r *Reader) Reveal(interventions organism.Interventions) error {
 	known, d, err := r.revealed(interventions)
@@ -140,6 +150,8 @@ func (r *Reader) valid(logits *[phenotypes]vec) (joint organism.Profile, valid b
 // have their mixtures' shapes, and the batch's correlations.
 func (r *Reader) imagine(d design) (values [phenotypes][]float64) {
 	const fewest, wanted, mostDraws = 100, 1500, 20000
+	// The approximations leave the posterior a little narrow.
+	const caution = 1.08
 	dice := rand.New(rand.NewPCG(uint64(d[0].index), uint64(d[1].index)))
 	b := r.home(d).batch
 	probes := [3]*probe{b.probe(d[:1]), b.probe(d[1:]), b.probe(d)}
@@ -162,7 +174,7 @@ func (r *Reader) imagine(d design) (values [phenotypes][]float64) {
 		var logits [phenotypes]vec
 		for p := range logits {
 			means := vec{probes[0].logits[p].mean, probes[1].logits[p].mean, probes[2].logits[p].mean}
-			logits[p] = means.plus(1, roots[p].apply(vec{first[p], second[p], scale * dice.NormFloat64()}))
+			logits[p] = means.plus(caution, roots[p].apply(vec{first[p], second[p], scale * dice.NormFloat64()}))
 		}
 		// If hardly any draw is valid the model is at fault, and must do without.
 		if joint, valid := r.valid(&logits); valid || draw >= mostDraws {

@@ -2,6 +2,7 @@ package bayes
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"luca/world/organism"
@@ -12,6 +13,9 @@ import (
 func (r *Reader) Treatment() (treatment organism.Interventions, restored float64) {
 	const mostDoses, mostStarts, collateralCost, doseCost = 60, 6, 0.02, 0.001
 	merit := func(d design) float64 {
+		if r.looksUp(d) {
+			return math.Inf(-1)
+		}
 		restored, broken := r.recovery(d)
 		return restored - collateralCost*broken - doseCost*float64(len(d))
 	}

@@ -1,0 +1,179 @@
+// Calibrate gives an agent's experiments to the bayes reader, and checks the
+// reader's confidence against the truth. It prints a line of JSON for each tier.
+//
+//	go run ./bench/calibrate -agent fives -seeds 0-299 rules=standard mode=disease
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"strings"
+
+	"luca/agent"
+	"luca/agent/baseline"
+	"luca/agent/bayes"
+	"luca/agent/lab"
+	"luca/internal/episode"
+	"luca/record"
+	"luca/world"
+	"luca/world/organism"
+	"luca/world/portable"
+)
+
+var agents = map[string]agent.Func{"bayes": bayes.Play, "causal-sweep": baseline.CausalSweep, "heuristic": baseline.Heuristic, "fives": fives}
+
+// fives spends its budget on random verbs for five random targets at a time.
+func fives(ctx context.Context, e agent.Episode) error {
+	l := lab.Open(e)
+	dice, genes := portable.NewStream(e.Dice()), l.Info.GeneNames
+	for l.Budget() > 0 && !l.Stopped(ctx) {
+		doses, deck := organism.Interventions{}, dice.Deck(len(genes)+len(l.Info.Signals))
+		for range 5 {
+			if i := deck.Deal(); i < len(genes) {
+				doses[genes[i]] = organism.GeneVerbs()[dice.Below(3)]
+			} else {
+				doses[l.Info.Signals[i-len(genes)].Label] = organism.SignalVerbs()[dice.Below(2)]
+			}
+		}
+		l.Measure(doses)
+	}
+	l.Diagnose(genes[0], organism.LockHigh)
+	l.Predict(func([]lab.Dose) organism.Profile { return l.Rest })
+	return l.End()
+}
+
+// A watcher passes on an agent's calls, and notes what the reader believes at each answer.
+type watcher struct {
+	agent.Episode
+	reader    *bayes.Reader
+	tasks     map[string]organism.Interventions
+	forecasts map[string]bayes.Forecast
+	suspect   bayes.Suspect
+	err       error
+}
+
+func (w *watcher) Call(tool string, arguments json.RawMessage) agent.Reply {
+	reply := w.Episode.Call(tool, arguments)
+	var sent struct {
+		organism.Experiment
+		TaskID string `json:"task_id"`
+	}
+	note := func(err error) { w.err = errors.Join(w.err, err) }
+	note(json.Unmarshal(arguments, &sent))
+	switch result := reply.Result.(type) {
+	case organism.Info:
+		w.reader = bayes.NewReader(organism.NewConfig(w.Brief().Settings), result)
+	case organism.Measurement:
+		note(w.reader.Observe(sent.Interventions, result.Phenotypes))
+	case organism.RescueReading:
+		note(w.reader.Observe(sent.Interventions, result.Phenotypes))
+	case organism.NextTask:
+		if result.PosedTask != nil {
+			w.tasks[result.TaskID] = bayes.Task(result.PosedTask)
+			note(w.reader.Reveal(w.tasks[result.TaskID]))
+		}
+	case organism.Receipt:
+		if tool == organism.ToolDiagnose {
+			w.suspect = w.reader.Faults()[0]
+		} else if tool == organism.ToolPredict {
+			forecast, err := w.reader.Predict(w.tasks[sent.TaskID])
+			w.forecasts[sent.TaskID] = forecast
+			note(errors.Join(err, w.reader.Answered(w.tasks[sent.TaskID], result.TruePhenotypes)))
+		}
+	}
+	return reply
+}
+
+// A tally counts the reader's claims, and those that were true.
+type tally struct {
+	Tier      string       `json:"tier"`
+	Episodes  int          `json:"episodes"`
+	Sure      int          `json:"sure"` // faults given 0.9 or more
+	SureRight int          `json:"sure_right"`
+	Intervals int          `json:"intervals"`
+	Covered   int          `json:"covered"`
+	Scores    world.Scores `json:"scores"` // the agent's own means
+}
+
+func (t *tally) add(w *watcher, r *record.Record) error {
+	var truth organism.Truth
+	if err := json.Unmarshal(r.Truth, &truth); err != nil {
+		return err
+	}
+	t.Episodes++
+	for _, name := range []string{"prediction", "diagnosis", "rescue"} {
+		if score, asked := r.Scores[name]; asked {
+			t.Scores[name] += (score - t.Scores[name]) / float64(t.Episodes)
+		}
+	}
+	if w.suspect.Probability >= record.Sufficient {
+		if t.Sure++; truth.Fault.Credit(w.suspect.Diagnosis) == 1 {
+			t.SureRight++
+		}
+	}
+	for _, task := range truth.Tasks {
+		for label, value := range task.Phenotypes {
+			if t.Intervals++; value >= w.forecasts[task.TaskID].Low[label] && value <= w.forecasts[task.TaskID].High[label] {
+				t.Covered++
+			}
+		}
+	}
+	return nil
+}
+
+func calibrate(play agent.Func, settings world.Settings, split string, seeds record.Seeds) error {
+	stage, err := episode.NewStage(organism.World{}, settings, nil, split, episode.Secret{})
+	if err != nil {
+		return err
+	}
+	t := tally{Tier: settings["tier"], Scores: world.Scores{}}
+	for seed := range seeds.All() {
+		live, err := stage.Start("", stage.Group("", nil), seed, 0)
+		if err != nil {
+			return err
+		}
+		w := &watcher{Episode: live, tasks: map[string]organism.Interventions{}, forecasts: map[string]bayes.Forecast{}}
+		err = errors.Join(play(context.Background(), w), w.err)
+		r := live.End(nil)
+		if r.Status == record.Skipped {
+			continue
+		}
+		if err == nil {
+			err = t.add(w, r)
+		}
+		if err != nil {
+			return fmt.Errorf("seed %d: %w", seed, err)
+		}
+	}
+	return json.NewEncoder(os.Stdout).Encode(t)
+}
+
+func main() {
+	log.SetFlags(0)
+	name := flag.String("agent", "bayes", "whose experiments to read: bayes, causal-sweep, heuristic or fives")
+	seedList, split := flag.String("seeds", "0-299", "seeds to play"), flag.String("split", "test", "stream of seeds")
+	flag.Parse()
+	seeds, err := record.ParseSeeds(*seedList)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if agents[*name] == nil {
+		log.Fatalf("unknown agent %q: choose from bayes, causal-sweep, heuristic, fives", *name)
+	}
+	settings := world.Settings{"tier": "easy,medium,hard"}
+	for _, setting := range flag.Args() {
+		key, value, _ := strings.Cut(setting, "=")
+		settings[key] = value
+	}
+	for tier := range strings.SplitSeq(settings["tier"], ",") {
+		settings["tier"] = tier
+		if err := calibrate(agents[*name], settings, *split, seeds); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
