@@ -7,7 +7,7 @@ import (
 	"luca/world"
 )
 
-// control is the agent with no priors, whose own difference shows whether one direction is simply easier.
+// control knows no biology, and is the agent whose own difference shows whether one direction is simply easier.
 const control = "heuristic"
 
 var backwards = analyser{"backwards", "Backwards organisms",
@@ -51,7 +51,7 @@ func (b *builder) againstControl(c contrast) {
 		}
 		t.Parts = append(t.Parts, part)
 	}
-	t.Notes = []string{"The " + control + " has no priors, so its own difference is what the organisms alone cause.", tests.correct()}
+	t.Notes = []string{"The " + control + " knows no biology, so the organisms alone cause its difference. They can move other methods by other amounts.", tests.correct()}
 	b.add(t)
 }
 
