@@ -25,6 +25,9 @@ func Restage(w world.World, r *record.Record, secret Secret) (*Stage, error) {
 // Verify plays a record's calls again on its stage, and fails unless every
 // result, score and truth comes out as stored.
 func (s *Stage) Verify(r *record.Record) error {
+	if r.Status == record.Failed && len(r.Calls) == 0 && r.Scores == nil {
+		return nil // it claims nothing, and its instance may be what failed
+	}
 	l, err := s.Start(r.ID, s.Group(r.Agent, r.AgentSettings), r.Seed, r.Repeat)
 	if err != nil {
 		return err

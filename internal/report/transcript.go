@@ -41,6 +41,7 @@ func Transcript(out io.Writer, r *record.Record) error {
 		section(fmt.Sprintf("Turn %d, reasoning", i+1), turn.Reasoning)
 		section(fmt.Sprintf("Turn %d", i+1), turn.Text)
 		showCalls(shown + turn.Calls)
+		section("Nudge", turn.Nudge)
 	}
 	showCalls(len(r.Calls))
 
@@ -48,6 +49,9 @@ func Transcript(out io.Writer, r *record.Record) error {
 	section("Ending", fmt.Sprintf("%s: %s\n%s", r.Status, r.Ending, r.Detail))
 	section("Truth", string(r.Truth))
 	section("Scores", pairs(r.Scores, "%s=%.3f"))
+	if r.Meta.Usage != nil {
+		section("Usage", string(record.Encode(r.Meta.Usage)))
+	}
 	section("Audit", EpisodeAudit(r))
 	_, err := io.WriteString(out, Printable(text.String()))
 	return err
