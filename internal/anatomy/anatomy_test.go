@@ -3,6 +3,7 @@ package anatomy_test
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -50,7 +51,7 @@ func draw(t *testing.T, a *anatomy.Anatomy) picture {
 	p, node, depth := picture{size: svg.Len(), nodes: map[string]string{}}, "", 0
 	for decoder := xml.NewDecoder(&svg); ; {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return p
 		} else if err != nil {
 			t.Fatal(err)

@@ -99,12 +99,5 @@ func listed[T any](items []T, spell func(T) string) string {
 
 // oneLine makes a module's label, which a file may fill with anything, fit for a terminal or XML.
 func oneLine(label string) string {
-	return clip(report.Printable(strings.Join(strings.Fields(label), " ")), 60)
-}
-
-func clip(text string, length int) string {
-	if runes := []rune(text); len(runes) > length {
-		return string(runes[:length-1]) + "…"
-	}
-	return text
+	return report.Clip(report.Printable(strings.Join(strings.Fields(label), " ")), 60)
 }

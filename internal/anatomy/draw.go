@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"luca/internal/report"
 	"luca/world/organism"
 )
 
@@ -104,7 +105,7 @@ func (a *Anatomy) placeModules(d *drawing, f focus) map[int]point {
 	for i, m := range f.modules {
 		row, inRow := i/columns, min(columns, n-i/columns*columns)
 		offset := at(pitchX*(float64(i%columns)-float64(inRow-1)/2), pitchY*(float64(row)-float64(rows-1)/2))
-		module := oval{centre + offset, tenth(outer * stretch), tenth(outer), tenth(-outer - 7), clip(oneLine(a.Modules[m]), 28)}
+		module := oval{centre + offset, tenth(outer * stretch), tenth(outer), tenth(-outer - 7), report.Clip(oneLine(a.Modules[m]), 28)}
 		if row == rows-1 {
 			module.LabelY = tenth(outer + 16)
 		}
@@ -163,9 +164,10 @@ func (d *drawing) connect(kind string, from, to node, weight float64, hidden boo
 		obstacles[i] = gene.point
 	}
 	fromMargin, toMargin := float64(geneRadius), float64(geneRadius+4)
-	if kind == "signal" {
+	switch kind {
+	case "signal":
 		fromMargin = 0
-	} else if kind == "readout" {
+	case "readout":
 		toMargin = 4
 	}
 	path := curve(from.point, to.point, fromMargin, toMargin, obstacles)
@@ -176,10 +178,10 @@ func (a *Anatomy) addGenes(d *drawing, f focus, places map[int]point) {
 	genes := slices.Concat(f.genes...)
 	for _, i := range genes {
 		gene := a.Genes[i]
-		label := clip(gene.Name, 9)
+		label := report.Clip(gene.Name, 9)
 		title := fmt.Sprintf("%s: %s gene, resting at %.3f. Inputs: %s", gene.Name, a.role(i), a.Rest[i], listed(gene.Inputs, a.term))
 		size := min(11.5, tenth(54/float64(utf8.RuneCountInString(label))))
-		d.Genes = append(d.Genes, node{places[i], geneID(i), label, title, a.role(i), clip(strings.Join(a.askedIn[i], ","), 3), size, a.faultOn(i)})
+		d.Genes = append(d.Genes, node{places[i], geneID(i), label, title, a.role(i), report.Clip(strings.Join(a.askedIn[i], ","), 3), size, a.faultOn(i)})
 	}
 	for _, kind := range []string{"between", "within"} { // the fainter ones lie beneath
 		for j, i := range genes {
@@ -208,7 +210,7 @@ func (a *Anatomy) addSignals(d *drawing, f focus, places map[int]point) {
 	for i, s := range slices.SortedStableFunc(slices.Values(f.signals), func(s, t int) int { return cmp.Compare(level[s], level[t]) }) {
 		signal := a.Signals[s]
 		n := node{
-			point: at(signalsEdge, d.rowY(i, len(f.signals))), ID: fmt.Sprint("s", s), Label: clip(signal.Label, 19), Fault: a.faultOn(len(a.Genes) + s),
+			point: at(signalsEdge, d.rowY(i, len(f.signals))), ID: fmt.Sprint("s", s), Label: report.Clip(signal.Label, 19), Fault: a.faultOn(len(a.Genes) + s),
 			Title: fmt.Sprintf("%s %s %s, with strength %.2f", signal.Label, signal.Mode(), a.targets(signal), signal.Strength),
 		}
 		d.Signals = append(d.Signals, n)
@@ -228,7 +230,7 @@ func (a *Anatomy) addPhenotypes(d *drawing, f focus, places map[int]point) {
 		phenotype := a.Phenotypes[p]
 		terms, healthy := f.among(phenotype.Terms), phenotype.Healthy
 		n := node{
-			point: at(d.PhenotypesX, d.rowY(p, organism.NumPhenotypes)), ID: fmt.Sprint("p", p), Label: clip(phenotype.Label, 19),
+			point: at(d.PhenotypesX, d.rowY(p, organism.NumPhenotypes)), ID: fmt.Sprint("p", p), Label: report.Clip(phenotype.Label, 19),
 			Title: phenotype.Label + " reads " + listed(phenotype.Terms, a.term), Role: grouped("reads %d genes", len(phenotype.Terms)),
 		}
 		if len(terms) < len(phenotype.Terms) {

@@ -34,7 +34,7 @@ func startChromium(t *testing.T) context.Context {
 	return browser
 }
 
-func newTab(t *testing.T, browser context.Context) *tab {
+func newTab(browser context.Context, t *testing.T) *tab {
 	b := &tab{lab: newLab(t)}
 	ctx, closeTab := chromedp.NewContext(browser)
 	if err := chromedp.Do(ctx); err != nil {

@@ -17,7 +17,7 @@ import (
 func TestInChromium(t *testing.T) {
 	browser := startChromium(t)
 	for name, journey := range map[string]func(*tab){"disease": playDisease, "circuit": playCircuit, "markup": readMarkup} {
-		t.Run(name, func(t *testing.T) { journey(newTab(t, browser)) })
+		t.Run(name, func(t *testing.T) { journey(newTab(browser, t)) })
 	}
 }
 
@@ -145,7 +145,7 @@ func playCircuit(b *tab) {
 // any of it that reached the browser as markup, even though it could not run.
 func readMarkup(b *tab) {
 	const markup = `"'></pre></svg><img src=x onerror=window.ran=1><script>window.ran=1</script>`
-	live := b.begin("markup", markup, 1, episode.Secret{})
+	live := b.begin("markup", markup, episode.Secret{})
 	live.Call(organism.ToolInfo, nil)
 	live.Call(markup, []byte(markup))
 	live.Call(organism.ToolHypothesis, record.Encode(map[string]string{"text": markup}))

@@ -56,14 +56,14 @@ func decode[T any](t *testing.T, encoded json.RawMessage) (value T) {
 	return value
 }
 
-// begin starts a disease episode in this process, for a test to play and then store.
-func (l *lab) begin(id, agent string, seed int64, secret episode.Secret) *episode.Live {
+// begin starts a disease episode on seed 1 in this process, for a test to play and then store.
+func (l *lab) begin(id, agent string, secret episode.Secret) *episode.Live {
 	l.t.Helper()
 	stage, err := episode.NewStage(organism.World{}, world.Settings{"mode": "disease"}, nil, "", secret)
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	live, err := stage.Start(id, stage.Group(agent, nil), seed, 0)
+	live, err := stage.Start(id, stage.Group(agent, nil), 1, 0)
 	if err != nil {
 		l.t.Fatal(err)
 	}

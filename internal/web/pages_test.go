@@ -53,7 +53,7 @@ func TestEachNumberLeadsToItsEpisodes(t *testing.T) {
 
 func TestAnErrorIsListedUntilItIsReplaced(t *testing.T) {
 	l := newLab(t)
-	live := l.begin("flaky", "model", 1, episode.Secret{})
+	live := l.begin("flaky", "model", episode.Secret{})
 	live.Call(organism.ToolInfo, nil)
 	l.store(live.End(errors.New("the provider is away")))
 	errorsURL := matches(`href="([^"]*only.status=error[^"]*)">1<`, l.expect(ok, "/"))[0][0]
@@ -61,7 +61,7 @@ func TestAnErrorIsListedUntilItIsReplaced(t *testing.T) {
 	l.expect(ok, "/episodes/flaky", "Not scored", "the provider is away")
 	l.expect(http.StatusNotFound, "/episodes/flaky/organism")
 
-	l.store(l.begin("flaky", "model", 1, episode.Secret{}).End(nil))
+	l.store(l.begin("flaky", "model", episode.Secret{}).End(nil))
 	l.expect(ok, errorsURL, ">0 found")
 	l.expect(ok, "/episodes", ">1 found")
 	// This agent never asked what the organism is, and its page still has the truth.
@@ -70,7 +70,7 @@ func TestAnErrorIsListedUntilItIsReplaced(t *testing.T) {
 
 func TestEpisodeMarksWhereEvidenceBecameSufficient(t *testing.T) {
 	l := newLab(t)
-	live := l.begin("audited", "model", 1, episode.Secret{})
+	live := l.begin("audited", "model", episode.Secret{})
 	live.Call(organism.ToolInfo, nil)
 	live.Call(organism.ToolExperiment, []byte(`{"interventions": {"nothing": "BLOCK"}}`))
 	audit := &record.Audit{Prior: new(0.1), Diagnosis: record.EvidenceIgnored}
@@ -128,7 +128,7 @@ func TestAPrivateEpisodeNeedsItsSecretForItsOrganism(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	live := l.begin("private", "model", 1, secret)
+	live := l.begin("private", "model", secret)
 	live.Call(organism.ToolInfo, nil)
 	l.store(live.End(nil))
 	l.expect(ok, "/episodes/private", "The real fault")

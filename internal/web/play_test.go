@@ -3,6 +3,8 @@ package web_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -92,4 +94,38 @@ func TestBadMovesCostNothing(t *testing.T) {
 	if edges := decode[organism.Network](t, calls[4].Read).Edges; len(edges) != 1 || edges[0] != want {
 		t.Errorf("the network was read as %v", edges)
 	}
+}
+
+// Each step is tried whether or not the settings allow it, so refusals are shown too.
+func TestEveryKindOfEpisodeCanBePlayedAndRead(t *testing.T) {
+	l := newLab(t)
+	for _, settings := range []string{
+		"mode=healthy", "rules=published", "tasks=rescue", "tasks=diagnose", "budget=0", "variant=backwards", "vocabulary=real&set:genes=50&set:tier=hard",
+	} {
+		path, page := l.visit(ok, "/play", "world=organism&name=script&seed=1", "set:"+settings, "set:mode=disease")
+		gene, answer := matches(`name="dose:([^"]*)"`, page)[0][0], "tool=submit_prediction&task=task_1"
+		for _, label := range matches(`<th scope="col">([^ <]*)`, page) {
+			answer += "&" + field("value:"+label[0], "0.25")
+		}
+		for step, move := range []string{
+			"tool=run_experiment", "tool=submit_malfunction_hypothesis&type=LOCK_LO&target=" + gene, "tool=test_rescue&dose:" + gene + "=BOOST",
+			"tool=get_next_prediction_task", answer, "tool=submit_hypothesis&text=unclear",
+		} {
+			_, page = l.visit(ok, path, fmt.Sprint("step=", step+1), move)
+		}
+		if told := strings.Contains(page, "the truth is"); told != (settings == "rules=published") {
+			t.Errorf("with %s, that an answer is followed by its truth is %v", settings, told)
+		}
+		stored, page := l.visit(ok, path, "step=7&tool=end_episode")
+		holds(t, page, `data-score="composite"`, "unclear")
+		l.expect(ok, stored+"/organism", gene)
+	}
+
+	file := filepath.Join(l.dir, "organism.json")
+	if err := os.WriteFile(file, []byte(l.luca("organism export --mode disease --seed 2")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	l.luca("run --file organism.json --agent heuristic")
+	r := l.records("--agent heuristic")[0]
+	l.expect(ok, "/episodes/"+r.ID+"/organism", "file "+r.File[:6], string(decode[organism.Truth](t, r.Truth).Fault.Type))
 }

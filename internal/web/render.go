@@ -127,13 +127,6 @@ func plainText(text string) string {
 	return report.Printable(strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n"))
 }
 
-func clip(text string, length int) string {
-	if runes := []rune(text); len(runes) > length {
-		return string(runes[:length-1]) + "…"
-	}
-	return text
-}
-
 // with is a URL whose query has the given names and values changed. An empty value is left out.
 func with(path string, query url.Values, changes ...string) string {
 	changed := url.Values{}

@@ -18,7 +18,7 @@ import (
 )
 
 // patience is how long a page waits for a newer edition before it shows the one that it has.
-const patience = 150 * time.Millisecond
+const patience = 100 * time.Millisecond
 
 // An edition is a section of the report as it stood at one version of the index.
 type edition struct {

@@ -145,7 +145,7 @@ func (l *Lab) peers(r *record.Record, state *contestState) ([]peer, error) {
 	self := "/episodes/" + r.ID
 	peers, stageKey := []peer{{Summary: &r.Summary, Self: true}}, withoutAgent(r.Group)
 	filter := store.Filter{Group: func(g *record.Group) bool { return withoutAgent(g) == stageKey }, Seeds: record.Seeds{{First: r.Seed, Last: r.Seed}}}
-	stored := map[string]bool{r.Group.Key(): true}
+	stored := map[string]bool{r.Key(): true}
 	for s, err := range l.db.Summaries(filter) {
 		if err != nil {
 			return nil, err
@@ -153,12 +153,12 @@ func (l *Lab) peers(r *record.Record, state *contestState) ([]peer, error) {
 		// Of many repeats, the first few leave room for the other agents.
 		if s.ID != r.ID && s.Instance == r.Instance && s.Status == record.Scored && s.Repeat < 3 && len(peers) < maxPeers {
 			peers = append(peers, peer{Summary: s, URL: "/episodes/" + s.ID, Beside: with(self, nil, "beside", s.ID)})
-			stored[s.Group.Key()] = true
+			stored[s.Key()] = true
 		}
 	}
 	if state != nil {
 		for _, rival := range state.Rivals {
-			if !stored[rival.Group.Key()] {
+			if !stored[rival.Key()] {
 				peers = append(peers, peer{Summary: &rival.Summary, Beside: with(self, nil, "builtin", rival.Agent)})
 			}
 		}

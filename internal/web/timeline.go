@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"luca/internal/report"
 	"luca/record"
 )
 
@@ -113,7 +114,7 @@ func (t *timeline) addColumn(v *view, readings []reading) {
 	c := column{X: tenth(x), Title: top.Label + ": " + spellValues(top.Values), URL: v.callURL(top.Call)}
 	c.Rescue = slices.ContainsFunc(readings, func(r reading) bool { return r.Rescue })
 	if t.Labelled {
-		c.Label = clip(top.Label, 26)
+		c.Label = report.Clip(top.Label, 26)
 		length := 6.6 * float64(len([]rune(c.Label)))
 		if c.Level = length < t.Cell; !c.Level {
 			t.Top = max(t.Top, tenth(14+.82*length))
