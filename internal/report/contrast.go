@@ -138,6 +138,9 @@ func (b *builder) contrastTable(c contrast, tests *family, more []string, cells 
 		Title: fmt.Sprintf("%s: %s minus %s", words(c.score), c.first, c.second), Scope: scope,
 		Columns: append([]string{"agent", "n", c.first, c.second, "difference", "p", "Holm p"}, more...),
 	}
+	if c.facet == "" { // each row names its two agents, whose names could be those of other columns
+		t.Columns[2], t.Columns[3] = "first", "second"
+	}
 	for i, m := range c.matches {
 		part := Part{Title: titles[i]}
 		for _, p := range m.pairs {
