@@ -121,7 +121,7 @@ func auditSelection(cmd *cobra.Command, db *store.DB, filter store.Filter) error
 	})
 	_ = bar.Finish()
 	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("interrupted; the same command continues from here: %w", err)
+		return errInterrupted
 	} else if err = cmp.Or(err, db.Flush()); err != nil {
 		return err
 	}

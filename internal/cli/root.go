@@ -16,6 +16,8 @@ import (
 	"luca/internal/version"
 )
 
+var errInterrupted = errors.New("interrupted; the same command continues from here")
+
 // Main runs the command line and returns the exit code.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -27,7 +29,7 @@ func Main() int {
 		return 0
 	}
 	fmt.Fprintln(os.Stderr, "luca:", report.Printable(err.Error()))
-	if errors.Is(err, context.Canceled) {
+	if errors.Is(err, errInterrupted) || errors.Is(err, context.Canceled) {
 		return 130
 	}
 	return 1

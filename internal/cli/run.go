@@ -116,7 +116,7 @@ func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Opt
 	if _, halted := errors.AsType[agent.Halt](stopped); halted {
 		return fmt.Errorf("%w\nNothing is lost: the same command then continues from here", stopped)
 	} else if errors.Is(stopped, context.Canceled) {
-		return fmt.Errorf("interrupted; the same command continues from here: %w", stopped)
+		return errInterrupted
 	} else if stopped != nil && !errors.Is(stopped, study.ErrCapped) {
 		return stopped
 	}
