@@ -63,7 +63,9 @@ func decode(content []byte) (root node, err error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return root, fmt.Errorf("line %d is not valid YAML: %.200s", syntax.GetToken().Position.Line, syntax.GetMessage())
+		// Quoted, the line shows a tab or a no-break space for what it is.
+		lines, n := strings.Split(text, "\n"), syntax.GetToken().Position.Line
+		return root, fmt.Errorf("line %d is not valid YAML: %.200s, in %.80q", n, syntax.GetMessage(), lines[max(0, min(n, len(lines))-1)])
 	} else if err != nil {
 		return root, err
 	}

@@ -95,6 +95,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"agents:\n  - exec: ./run":                      `line 2: an agent has no key "exec"`,
 		"repeats: [1, 2]":                               `line 1: repeats needs one value`,
 		"agents:\n\t- random":                           `line 2 is not valid YAML`,
+		"seeds: 1\ntier:\u00a0easy\nmode: healthy":      `line 2 is not valid YAML.*tier:\\u00a0easy`,
 		"tier: [easy":                                   `line 1 is not valid YAML`,
 		"- easy":                                        `line 1: .* must be a set of keys`,
 		"seeds: 1\n---\nseeds: 2":                       `line 3: a second document`,

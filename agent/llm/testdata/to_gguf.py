@@ -12,12 +12,10 @@ import gguf
 import numpy as np
 from huggingface_hub import snapshot_download
 
-FILES = ["config.json", "tokenizer*.json", "model.safetensors"]
+FILES = ["config.json", "tokenizer.json", "model.safetensors"]
 folder = Path(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=FILES))
-config, tokenizer, chat = (
-    json.loads((folder / f"{name}.json").read_bytes())
-    for name in ("config", "tokenizer", "tokenizer_config")
-)
+config = json.loads((folder / "config.json").read_bytes())
+tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
 heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
 
 out = gguf.GGUFWriter(sys.argv[1], "llama")
@@ -42,7 +40,8 @@ out.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in merges])
 out.add_bos_token_id(config["bos_token_id"])
 out.add_eos_token_id(config["eos_token_id"])
 out.add_add_bos_token(False)
-out.add_chat_template(chat["chat_template"])
+# The model's own template leaves tools out, and llama.cpp learns their format from the template.
+out.add_chat_template(Path(__file__).with_name("tools.jinja").read_text())
 
 content = (folder / "model.safetensors").read_bytes()
 start = 8 + int.from_bytes(content[:8], "little")
