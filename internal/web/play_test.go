@@ -46,7 +46,7 @@ func TestPlayGivesNothingAway(t *testing.T) {
 		t.Errorf("the end led to %s", at)
 	}
 	records := l.records("--agent script")
-	if len(records) != 2 || records[0].Group.Key() == records[1].Group.Key() {
+	if len(records) != 2 || records[0].Key() == records[1].Key() {
 		t.Fatal("a blind episode and one on a chosen seed must be stored apart")
 	}
 	blind := records[0]
