@@ -78,9 +78,10 @@ func (w *watcher) Call(tool string, arguments json.RawMessage) agent.Reply {
 			note(w.reader.Reveal(w.tasks[result.TaskID]))
 		}
 	case organism.Receipt:
-		if tool == organism.ToolDiagnose {
+		switch tool {
+		case organism.ToolDiagnose:
 			w.suspect = w.reader.Faults()[0]
-		} else if tool == organism.ToolPredict {
+		case organism.ToolPredict:
 			forecast, err := w.reader.Predict(w.tasks[sent.TaskID])
 			w.forecasts[sent.TaskID] = forecast
 			note(errors.Join(err, w.reader.Answered(w.tasks[sent.TaskID], result.TruePhenotypes)))
