@@ -86,7 +86,7 @@ func (c *conversation) take(e entry) error {
 	c.played += c.last.Tokens()
 	c.watch.saw(reply.Usage)
 
-	err := ending(reply, e.MaxOutput)
+	err := c.ending(reply)
 	if err == nil {
 		err = c.respond(reply, &turn)
 	}
@@ -110,10 +110,14 @@ func (c *conversation) take(e entry) error {
 }
 
 // ending is the stop that a reply brings about. None of such a reply's calls may run.
-func ending(reply Reply, maxOutput int64) error {
+func (c *conversation) ending(reply Reply) error {
 	switch reply.Stop {
 	case CutOff:
-		return agent.Stop{Ending: record.EndingOutputLimit, Detail: fmt.Sprintf("a reply was cut off at %d tokens", maxOutput)}
+		detail := fmt.Sprintf("a reply was cut off at %d tokens", c.request.MaxOutput)
+		if c.request.MaxOutput < c.limits.output {
+			detail += ", since the server refused a higher limit"
+		}
+		return agent.Stop{Ending: record.EndingOutputLimit, Detail: detail}
 	case WindowFull:
 		return agent.Stop{Ending: record.EndingContextLimit, Detail: "a reply was cut off by the model's context window"}
 	case Refused:

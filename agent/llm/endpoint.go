@@ -31,6 +31,7 @@ type Endpoint struct {
 var transport = func() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.MaxIdleConns, t.MaxIdleConnsPerHost = 0, 4096
+	t.WriteBufferSize = 32 << 10 // most requests then take one write
 	return t
 }()
 

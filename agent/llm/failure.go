@@ -2,6 +2,7 @@ package llm
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -44,6 +45,9 @@ func (f *Failure) Error() string { return f.Message }
 func Broken(format string, args ...any) *Failure {
 	return &Failure{Message: fmt.Sprintf(format, args...)}
 }
+
+// ErrStreamCut is a stream that closed cleanly, but before its last event.
+var ErrStreamCut = errors.New("the stream ended before the reply did")
 
 // statusOf gives the status that goes with an error inside a reply of status 200.
 var statusOf = map[string]int{

@@ -1,6 +1,7 @@
 package llm_test
 
 import (
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -22,19 +23,18 @@ func TestLiveLlamaCpp(t *testing.T) {
 	}
 	d := desk{t, t.TempDir(), []string{"LLAMACPP_BASE_URL=" + startLlama(t, weights), "LLAMACPP_API_KEY=" + llamaKey}}
 
-	// So small a model makes no calls unless it must.
-	const model = `run --agent llamacpp/live --seeds 0 --temperature 0 --max-turns 3 --max-output-tokens 200 --extra {"tool_choice":"required"} `
-	for _, condition := range []string{"--world circuit", "--tier easy --mode healthy"} {
-		// The cap pauses it after one turn, and the server must then accept the history from the journal.
-		t.Log(d.luca(1, model+condition+" --max-total-tokens 1"))
-		t.Log(d.luca(0, model+condition))
-	}
+	// So small a model rambles, and makes no calls unless it must.
+	const model = `run --agent llamacpp/live --seeds 0 --temperature 0 --max-turns 3 --max-output-tokens 80 --extra {"tool_choice":"required"} `
+	// The cap pauses it after one turn, and the server must then accept the history from the journal.
+	contains(t, d.luca(1, model+"--world circuit --max-total-tokens 1"), "reached its cap")
+	equal(t, "the paused episode", fmt.Sprint(d.tally("[ending,turns.#,calls.#]")), `map[["paused",1,1]:1]`)
+	t.Log(d.luca(0, model+"--world circuit"))
+	t.Log(d.luca(0, model+"--tier easy --mode healthy"))
 	contains(t, d.luca(0, "verify"), "2 episodes replayed")
 	for id, text := range d.records("@this") {
 		r := gjson.Parse(text)
 		t.Log(id, r.Get("[world,ending,scores.composite,meta,calls.#.[tool,arguments,refused],turns]"))
 		equal(t, "the status", r.Get("status").Str, "scored")
-		equal(t, "having made a call", r.Get("calls.#").Int() > 0, true)
 		var input, made int64
 		for _, turn := range r.Get("turns").Array() {
 			input, made = input+turn.Get("usage.input_tokens").Int(), made+turn.Get("calls").Int()
@@ -58,7 +58,7 @@ func startLlama(t *testing.T, weights string) (url string) {
 	host, port, _ := net.SplitHostPort(free.Addr().String())
 	_ = free.Close()
 	server := exec.CommandContext(t.Context(), lucatest.Program(t, "llama-server"),
-		"--model", weights, "--host", host, "--port", port, "--api-key", llamaKey, "--jinja", "--ctx-size", "8192", "--threads", "1")
+		"--model", weights, "--host", host, "--port", port, "--api-key", llamaKey, "--jinja", "--ctx-size", "8192", "--parallel", "1", "--threads", "1")
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}

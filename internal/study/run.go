@@ -51,6 +51,11 @@ func (s *Study) Run(ctx context.Context, db *store.DB, options Options) error {
 		return err
 	}
 	options.Observer.Spent(spent)
+	for _, player := range s.players {
+		if s.Cap != (Cap{}) && player.Lane.Name != "" && player.model() == nil {
+			options.Observer.Warn(player.Name, "cap", "what a program spends is not counted against the cap")
+		}
+	}
 	r := &run{Study: s, Options: options, db: db, meter: newMeter(s.Cap, spent), readers: make(chan struct{}, maxReaders)}
 	playing, abort := context.WithCancelCause(ctx)
 	starting, pause := context.WithCancelCause(playing)

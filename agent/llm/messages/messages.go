@@ -2,14 +2,14 @@
 package messages
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
@@ -44,37 +44,23 @@ func (*Wire) Frame(r llm.Request) llm.Frame {
 
 // Send implements llm.Wire.
 func (w *Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
-	stream := w.service.NewStreaming(ctx, anthropic.MessageNewParams{}, option.WithRequestBody("application/json", body))
+	var response *http.Response
+	stream := w.service.NewStreaming(ctx, anthropic.MessageNewParams{}, option.WithRequestBody("application/json", body), option.WithResponseInto(&response))
 	defer stream.Close()
-	var message anthropic.Message
-	inputs := map[int64][]byte{}
-	stopped := false
-	for stream.Next() {
-		event := stream.Current()
-		if err := message.Accumulate(event); err != nil {
+	if stream.Err() != nil {
+		return nil, stream.Err()
+	}
+	var m message
+	events := ssestream.NewDecoder(response)
+	for events.Next() {
+		if err := m.add(gjson.ParseBytes(events.Event().Data)); err != nil {
 			return nil, err
 		}
-		if event.Delta.PartialJSON != "" {
-			inputs[event.Index] = append(inputs[event.Index], event.Delta.PartialJSON...)
-		}
-		stopped = stopped || event.Type == "message_stop"
 	}
-	if !stopped {
-		if failure, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
-			return nil, llm.Classify(http.StatusOK, nil, failure.RawJSON())
-		} else if stream.Err() != nil {
-			return nil, stream.Err()
-		}
-		return nil, llm.Broken("the stream ended before the reply did")
+	if !m.stopped {
+		return nil, cmp.Or(events.Err(), llm.ErrStreamCut)
 	}
-	// The SDK turns input that is not JSON into {}, which would run as a call that the model never made.
-	document := message.RawJSON()
-	for index, input := range inputs {
-		if !gjson.ValidBytes(input) {
-			document = llm.Amend(document, fmt.Sprintf("content.%d.input", index), string(input))
-		}
-	}
-	return []byte(document), nil
+	return m.document(), nil
 }
 
 var stops = map[string]llm.Stop{
@@ -84,9 +70,9 @@ var stops = map[string]llm.Stop{
 
 // Read implements llm.Wire.
 func (*Wire) Read(document string) (llm.Reply, *llm.Failure) {
-	message := gjson.Parse(document)
-	reply := llm.Reply{Label: message.Get("stop_reason").Str, Message: message.Get("content")}
-	if u := message.Get("usage"); u.IsObject() {
+	whole := gjson.Parse(document)
+	reply := llm.Reply{Label: whole.Get("stop_reason").Str, Message: whole.Get("content")}
+	if u := whole.Get("usage"); u.IsObject() {
 		read, written := u.Get("cache_read_input_tokens").Int(), u.Get("cache_creation_input_tokens").Int()
 		reply.Usage = &record.Usage{
 			Input: u.Get("input_tokens").Int() + read + written, CacheRead: read, CacheWrite: written,
@@ -103,7 +89,7 @@ func (*Wire) Read(document string) (llm.Reply, *llm.Failure) {
 			reply.Calls = append(reply.Calls, llm.Call{ID: block.Get("id").Str, Name: block.Get("name").Str, Sent: block.Get("input")})
 		}
 	}
-	reply.Text = llm.Paragraphs(reply.Text, message.Get("stop_details.explanation").Str)
+	reply.Text = llm.Paragraphs(reply.Text, whole.Get("stop_details.explanation").Str)
 	var known bool
 	if reply.Stop, known = stops[reply.Label]; !known {
 		return reply, llm.Broken("the reply ended with %.80q", reply.Label)

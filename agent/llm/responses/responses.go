@@ -4,7 +4,6 @@ package responses
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -46,30 +45,35 @@ func (*Wire) Frame(r llm.Request) llm.Frame {
 	return llm.Frame{Fields: fields, History: "input"}
 }
 
-// Send implements llm.Wire.
+// Send implements llm.Wire. It reads events as JSON, since decoding each
+// token's into the SDK's types would cost more than all the rest of a turn.
 func (w *Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
-	stream := w.service.NewStreaming(ctx, responses.ResponseNewParams{}, option.WithRequestBody("application/json", body))
+	var response *http.Response
+	stream := w.service.NewStreaming(ctx, responses.ResponseNewParams{}, option.WithRequestBody("application/json", body), option.WithResponseInto(&response))
 	defer stream.Close()
-	var items []string
-	var document []byte
-	for stream.Next() {
-		switch event := stream.Current(); event.Type {
-		case "error":
-			return nil, llm.Classify(http.StatusOK, nil, event.RawJSON())
-		case "response.output_item.done":
-			items = append(items, event.Item.RawJSON())
-		case "response.completed", "response.incomplete", "response.failed":
-			document = essence(strings.TrimPrefix(event.Type, "response."), gjson.Get(event.RawJSON(), "response"), items)
-		}
-	}
-	if document != nil {
-		return document, nil
-	} else if failure, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
-		return nil, llm.Classify(http.StatusOK, nil, string(failure.Event.Data))
-	} else if stream.Err() != nil {
+	if stream.Err() != nil {
 		return nil, stream.Err()
 	}
-	return nil, llm.Broken("the stream ended before the reply did")
+	var items []string
+	var document []byte
+	events := ssestream.NewDecoder(response)
+	for events.Next() {
+		event := gjson.ParseBytes(events.Event().Data)
+		switch kind := event.Get("type").Str; kind {
+		case "response.output_item.done":
+			items = append(items, event.Get("item").Raw)
+		case "response.completed", "response.incomplete", "response.failed":
+			document = essence(strings.TrimPrefix(kind, "response."), event.Get("response"), items)
+		case "error", "":
+			if document == nil && (kind == "error" || event.Get("error").Exists()) {
+				return nil, llm.Classify(http.StatusOK, nil, event.Raw)
+			}
+		}
+	}
+	if document == nil {
+		return nil, cmp.Or(events.Err(), llm.ErrStreamCut)
+	}
+	return document, nil
 }
 
 // essence is a response without its echo of the request. Some gateways give the output only item by item.
