@@ -81,7 +81,8 @@ func (e *Endpoint) halt(f *Failure) agent.Halt {
 	if u, err := url.Parse(e.URL); err == nil {
 		where += " (now " + u.Scheme + "://" + u.Host + ")"
 	}
-	advice := "The provider rejected the request. Check the model's name and options, and that it can call tools"
+	advice := "The provider rejected the request. Check the model's name and options, and that it can call tools. " +
+		"If it rejects only episodes that were resumed, --restart plays those afresh"
 	switch f.Blame {
 	case Unreachable:
 		advice = "Start the server, or correct " + where

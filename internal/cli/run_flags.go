@@ -30,16 +30,31 @@ type planFlags struct {
 	settings              *settingFlags
 }
 
+// A textFlag keeps what was typed, to be checked as a study file's value is. Help shows its kind.
+type textFlag struct{ kind, text string }
+
+func (f *textFlag) Type() string   { return f.kind }
+func (f *textFlag) String() string { return f.text }
+
+func (f *textFlag) Set(text string) error {
+	f.text = text
+	return nil
+}
+
 func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
 
 func addPlanFlags(cmd *cobra.Command) *planFlags {
 	flags, f := cmd.Flags(), &planFlags{cmd: cmd}
 	addValue := func(s world.Setting) {
-		if s.Choices != nil {
-			s.Help += ": " + strings.Join(s.Choices, ", ")
-		}
-		if flags.String(flagName(s.Name), "", s.Help); slices.Contains(s.Choices, "true") {
-			flags.Lookup(flagName(s.Name)).NoOptDefVal = "true"
+		value := &textFlag{kind: "string"}
+		flag := flags.VarPF(value, flagName(s.Name), "", s.Help)
+		switch {
+		case slices.Contains(s.Choices, "true"):
+			value.kind, flag.NoOptDefVal = "bool", "true"
+		case s.Choices != nil:
+			flag.Usage += ": " + strings.Join(s.Choices, ", ")
+		case s.Max > 0:
+			value.kind = "number"
 		}
 	}
 	f.agents = flags.StringArray("agent", nil, "who plays; can repeat (default: the world's built-in agents)")

@@ -3,7 +3,9 @@ package study
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -18,7 +20,9 @@ const maxPrimed = 32
 func (s *Study) Unready() error {
 	var all []error
 	for _, player := range s.players {
-		all = append(all, player.Unready)
+		if !slices.ContainsFunc(all, func(err error) bool { return fmt.Sprint(err) == fmt.Sprint(player.Unready) }) {
+			all = append(all, player.Unready)
+		}
 	}
 	return errors.Join(all...)
 }
