@@ -24,7 +24,7 @@ func BenchmarkModelsInFlight(b *testing.B) {
 		for _, episodes := range []int{100, 1000} {
 			b.Run(fmt.Sprintf("%s/%d", provider, episodes), func(b *testing.B) {
 				var asked atomic.Int64
-				server := fakemodel.Start(b, func(r *fakemodel.Request) fakemodel.Reply {
+				server := fakemodel.StartTrusting(b, func(r *fakemodel.Request) fakemodel.Reply {
 					ready := time.After(latency)
 					asked.Add(1)
 					turn := turnOf(r.Body.Raw)
@@ -38,7 +38,6 @@ func BenchmarkModelsInFlight(b *testing.B) {
 					<-ready
 					return fakemodel.Reply{Text: "I will block the next gene, and see what moves.", Calls: []fakemodel.Call{call}, Input: 3001 + 100*turn, Output: 50}
 				})
-				server.Trusting = true
 				lucatest.Binary(b)
 				for b.Loop() {
 					asked.Store(0)

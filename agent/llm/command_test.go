@@ -312,13 +312,12 @@ func TestStudyFileSetsEachModelApart(t *testing.T) {
 func TestDefaultLimitsLetAModelSpendTheLargestBudget(t *testing.T) {
 	const budget = 1280 + 183 + 8
 	var asked atomic.Int64
-	server := fakemodel.Start(t, func(r *fakemodel.Request) reply {
+	server := fakemodel.StartTrusting(t, func(r *fakemodel.Request) reply {
 		if asked.Add(1) > budget {
 			return script()(r)
 		}
 		return calls(call{ID: fmt.Sprint(asked.Load()), Name: organism.ToolExperiment, Arguments: `{"interventions":[]}`})
 	})
-	server.Trusting = true
 	d := desk{t, t.TempDir(), server.Env()}
 	d.luca(0, "run --agent vllm/m --genes 1280 --seeds 0"+easy)
 	equal(t, "the record", fmt.Sprint(d.tally("[ending,budget,measures.budget_use]")), `map[["finished",1471,1]:1]`)

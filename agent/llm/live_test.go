@@ -62,13 +62,13 @@ func startLlama(t *testing.T, weights string) (url string) {
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
-	exited := make(chan error, 1)
-	go func() { exited <- server.Wait(); close(exited) }()
+	exited := make(chan struct{})
+	go func() { _ = server.Wait(); close(exited) }()
 	t.Cleanup(func() { <-exited })
 	for {
 		select {
-		case err := <-exited:
-			t.Fatal("llama-server ended: ", err)
+		case <-exited:
+			t.Fatal("llama-server ended: ", server.ProcessState)
 		case <-time.After(200 * time.Millisecond):
 		}
 		if response, err := http.Get(url + "/health"); err == nil {

@@ -66,14 +66,15 @@ type Reply struct {
 }
 
 // Server is a running stand-in.
-type Server struct {
-	*httptest.Server
-	// Trusting spares a benchmark the cost of reading the conversation: a Request then has no Calls or Results.
-	Trusting bool
-}
+type Server struct{ *httptest.Server }
 
 // Start serves a model on a port of its own until the test ends.
-func Start(tb testing.TB, model func(*Request) Reply) *Server {
+func Start(tb testing.TB, model func(*Request) Reply) *Server { return start(tb, model, true) }
+
+// StartTrusting is Start without the cost of reading the conversation: a Request has no Calls or Results.
+func StartTrusting(tb testing.TB, model func(*Request) Reply) *Server { return start(tb, model, false) }
+
+func start(tb testing.TB, model func(*Request) Reply, reads bool) *Server {
 	s := new(Server)
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body strings.Builder
@@ -86,7 +87,7 @@ func Start(tb testing.TB, model func(*Request) Reply) *Server {
 			http.NotFound(w, r)
 			return
 		}
-		if !s.Trusting {
+		if reads {
 			if err := request.read(); err != nil {
 				tb.Errorf("a provider would refuse this request: %v\n%s", err, request.Body.Get("[messages,input]").Raw)
 				http.Error(w, err.Error(), http.StatusBadRequest)
