@@ -55,7 +55,7 @@ func (r *runRemarks) note(s *record.Summary) {
 	}
 	if s.Status == record.Skipped {
 		if r.skipped++; !r.reasons[s.Detail] && len(r.skips) < reasonsShown {
-			r.reasons[s.Detail], r.skips = true, append(r.skips, episodeName(s)+": "+s.Detail)
+			r.reasons[s.Detail], r.skips = true, append(r.skips, episodeName(s)+": "+strings.TrimPrefix(s.Detail, "skipped: "))
 		}
 	} else if s.Status == record.Scored && s.Ending != record.EndingFinished && (s.Ending != record.EndingStopped || s.Detail != "") {
 		a.endings[s.Ending]++
@@ -79,7 +79,7 @@ func (r *runRemarks) String() string {
 		remark(a.unpriced, "its cost is unknown; --price-input and --price-output give it")
 	}
 	if r.skipped > 0 {
-		fmt.Fprintf(&text, "%d episodes were skipped, such as\n  %s\n", r.skipped, strings.Join(r.skips, "\n  "))
+		fmt.Fprintf(&text, "%d skipped, such as\n  %s\n", r.skipped, strings.Join(r.skips, "\n  "))
 	}
 	return text.String()
 }
