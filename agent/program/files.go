@@ -93,16 +93,15 @@ func Paths(command string) (paths []string) {
 	return paths
 }
 
-// neverStarted reports whether a command that failed had no program to run:
-// the shell says so, or an interpreter was given a script that is not there.
-func neverStarted(command string, state *os.ProcessState) bool {
-	if slices.Contains(notRunCodes, state.ExitCode()) {
+// neverStarted reports whether a command that failed had no program to run: the
+// shell says so, Python lacks a module, or none of the scripts that it names is there.
+func neverStarted(command string, state *os.ProcessState, lastLine string) bool {
+	if slices.Contains(notRunCodes, state.ExitCode()) || strings.Contains(lastLine, "No module named") {
 		return true
 	}
-	all := words(command)
-	if len(all) < 2 || !script.MatchString(all[1]) {
-		return false
-	}
-	_, err := os.Stat(expand(all[1]))
-	return errors.Is(err, fs.ErrNotExist)
+	scripts := slices.DeleteFunc(Paths(command), func(path string) bool { return !script.MatchString(path) })
+	return len(scripts) > 0 && !slices.ContainsFunc(scripts, func(path string) bool {
+		_, err := os.Stat(path)
+		return !errors.Is(err, fs.ErrNotExist)
+	})
 }

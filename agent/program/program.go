@@ -92,7 +92,7 @@ func (p Program) PlayAndReport(ctx context.Context, episode agent.Episode) (reco
 		return notes, ctx.Err()
 	case timedOut:
 		return notes, agent.Stop{Ending: EndingTimeLimit, Detail: fmt.Sprintf("the program was stopped after %v", limit)}
-	case !served.reached.Load() && p.Command != "" && neverStarted(p.Command, state):
+	case !served.reached.Load() && p.Command != "" && neverStarted(p.Command, state, lastLine(notes.Output)):
 		return notes, fmt.Errorf("cannot start the program: %s", lastLine(notes.Output))
 	default:
 		return notes, agent.Stop{Ending: EndingCrashed, Detail: strings.TrimSuffix(state.String()+": "+lastLine(notes.Output), ": ")}

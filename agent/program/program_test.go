@@ -58,6 +58,9 @@ func TestBlame(t *testing.T) {
 		{Program{Command: "./no-such-program --flag"}, "error", "no-such-program"},
 		{Program{Command: "./program_test.go"}, "error", "cannot start"},
 		{Program{Command: "cat no-such-script.py"}, "error", "no-such-script.py"},
+		{Program{Command: "cd .. && X=1 cat -u no-such-script.py"}, "error", "no-such-script.py"},
+		{Program{Command: "cd ../../examples && sh -c 'false sweep.py' out.py"}, "crashed", "exit status 1"},
+		{Program{Command: `echo "ModuleNotFoundError: No module named 'numpy'"; exit 1`}, "error", "numpy"},
 		{Program{Argv: []string{"./no-such-program"}}, "error", "no-such-program"},
 	} {
 		r := play(t.Context(), t, c.program)
