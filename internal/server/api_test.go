@@ -210,6 +210,22 @@ func TestLimits(t *testing.T) {
 	f.awaitEmpty(t)
 }
 
+func TestAgentThatOnlyReadsItsPromptIsScored(t *testing.T) {
+	f := serve(t)
+	id, url := f.Open(t, "")
+	lucatest.Request(t, "GET", url, "")
+	f.Ask(t, "DELETE", "/v1/episodes/"+id, "")
+	_, stored := f.Ask(t, "GET", "/v1/episodes/"+id, "")
+	expect(t, stored, "status", "scored", "ending", "abandoned", "scores.composite", "0")
+}
+
+func TestCallWithNoNameIsARefusal(t *testing.T) {
+	_, url := serve(t).Open(t, "")
+	if status, reply := lucatest.Request(t, "POST", url+"/tools/", ""); status != http.StatusOK || !strings.Contains(reply, "there is no tool") {
+		t.Error(status, reply)
+	}
+}
+
 func TestIdleEpisodeEnds(t *testing.T) {
 	f := serve(t, func(_ *Config, c *table.Config) { c.Idle = 200 * time.Millisecond })
 	_, untouched := f.Open(t, "")

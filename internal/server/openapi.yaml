@@ -66,7 +66,7 @@ paths:
         default: {$ref: "#/components/responses/Failure"}
     delete:
       operationId: abandonEpisode
-      summary: Abandon an episode. It is scored and stored if it was ever called, and dropped if not
+      summary: Abandon an episode. It is scored and stored if it was ever called or its URL used, and dropped if not
       responses:
         "200": {description: It has ended., content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}}
         default: {$ref: "#/components/responses/Failure"}

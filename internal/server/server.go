@@ -106,6 +106,7 @@ func (s *server) serveEpisode(w http.ResponseWriter, r *http.Request) {
 		routes.Fail(w, err)
 		return
 	}
+	seat.Reach()
 	size := min(r.ContentLength, routes.MaxBody)
 	if size < 0 {
 		size = routes.MaxBody // for all we know

@@ -8,6 +8,7 @@ import json
 import os
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -44,7 +45,10 @@ class Response(NamedTuple):
 
 def encode(value: object) -> str:
     """Compact JSON. Arrays and scalars of NumPy and PyTorch count as lists and numbers."""
-    return json.dumps(value, separators=(",", ":"), default=_plain)
+    text = json.dumps(value, separators=(",", ":"), default=_plain)
+    if "NaN" in text or "Infinity" in text:  # JSON has neither, and in quotes they get a refusal that names them
+        return json.dumps(json.loads(text, parse_constant=str), separators=(",", ":"))
+    return text
 
 
 def _plain(value: Any) -> object:
@@ -75,7 +79,8 @@ def request(method: str, url: str, body: object = None, token: str | None = None
         kind = http.client.HTTPSConnection if scheme == "https" else http.client.HTTPConnection
         connection = kind(host, timeout=TIMEOUT)
     try:
-        connection.request(method, path, content, headers)
+        with suppress(BrokenPipeError, ConnectionResetError):  # a body over the limit is answered before it is all sent
+            connection.request(method, path, content, headers)
         response = connection.getresponse()
         text = response.read()
     except BaseException as error:

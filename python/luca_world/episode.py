@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 Result = dict[str, Any]
 _Self = TypeVar("_Self", bound="Episode")
 
+# All that a record keeps of a tool's name. A model's runaway one would not fit in a URL.
+_MAX_NAME = 200
+
 
 class Episode:
     """Opens an episode, and passes tool calls to it. Leaving a `with` block ends it.
@@ -82,7 +85,8 @@ class Episode:
 
     def call(self, tool: str, arguments: object = None) -> Result:
         """Call a tool by name. A refusal comes back as `{"error": …}`, and costs nothing."""
-        response = self._post("/tools/" + quote(tool, safe=""), {} if arguments is None else arguments)
+        name = quote(tool[:_MAX_NAME], safe="", errors="replace")
+        response = self._post("/tools/" + name, {} if arguments is None else arguments)
         result: Result = response.body
         if "budget_remaining" in result:
             self.budget_used = max(self.budget_used, self.budget - result["budget_remaining"])

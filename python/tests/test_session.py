@@ -72,14 +72,20 @@ def test_the_papers_calls_and_the_budget(server):
 def test_mistakes_are_refusals(server):
     session = Session(server=server)
     task = session.get_next_prediction_task()
+    unknown = session.submit_prediction(task["task_id"], dict.fromkeys(task["phenotype_labels"], float("nan")))
+    assert '"NaN" is not a finite number' in unknown["error"]
+    assert "4 MiB" in session.submit_hypothesis("x" * 50_000_000)["error"]
     for result in [
-        session.submit_prediction(task["task_id"], dict.fromkeys(task["phenotype_labels"], float("nan"))),
+        session.call(""),
+        session.call("x" * 100_000),
+        session.call("\ud800"),
         session.call("../end"),
         session.call("no such tool?"),
         session.run_experiment(None),
     ]:
         assert set(result) == {"error"}
     assert (session.done, session.budget_used) == (False, 0)
+    assert session.end()["composite"] == 0
 
 
 def test_numpy_values_are_numbers(server):

@@ -54,13 +54,13 @@ func Split(path string) (key, route string) {
 
 // Serve answers a request for one of an episode's routes.
 func Serve(w http.ResponseWriter, r *http.Request, e Episode, route string) {
-	tool, isTool := strings.CutPrefix(route, "tools/")
+	first, tool, _ := strings.Cut(route, "/")
 	switch post := r.Method == http.MethodPost; {
 	case route == "mcp":
 		serveMCP(w, r, e)
 	case route == "" && r.Method == http.MethodGet:
 		Reply(w, http.StatusOK, Briefing(e.Brief()))
-	case isTool && post:
+	case first == "tools" && post: // even with no name, which is the agent's mistake
 		call(w, r, e, tool)
 	case route == "end" && post:
 		result, err := e.End(nil)

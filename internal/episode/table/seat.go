@@ -37,6 +37,7 @@ type Seat struct {
 	live    *episode.Live // nil once the episode is stored
 	release func()
 	calls   int
+	reached bool  // by its agent, if only to read the prompt
 	grown   int64 // bytes held beyond the footprint
 	used    time.Time
 	timer   *time.Timer
@@ -54,6 +55,14 @@ type Result struct {
 
 // Brief is what the agent is told.
 func (s *Seat) Brief() world.Brief { return *s.brief }
+
+// Reach notes that the episode's agent has started. It is then stored even if
+// it makes no call, since to drop it would flatter the agent.
+func (s *Seat) Reach() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reached = true
+}
 
 // Calls are those made so far. Once the episode has ended they are in its record alone.
 func (s *Seat) Calls() []record.Call {
@@ -90,7 +99,7 @@ func (s *Seat) Call(tool string, arguments json.RawMessage) (agent.Reply, error)
 		return agent.Reply{}, t.errMemory()
 	}
 	reply := s.live.Call(tool, arguments)
-	s.calls, s.used = s.calls+1, time.Now()
+	s.calls, s.reached, s.used = s.calls+1, true, time.Now()
 	grown := int64(s.live.Size() + s.calls*callOverhead)
 	t.memory.Add(grown - s.grown)
 	if s.grown = grown; reply.Done {
@@ -118,7 +127,7 @@ func (s *Seat) End(reason error) (Result, error) {
 }
 
 // Leave is End for one who will not ask again. An episode that was never
-// called is dropped, since nobody played it.
+// reached is dropped, since nobody played it.
 func (s *Seat) Leave(reason error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -127,7 +136,7 @@ func (s *Seat) Leave(reason error) error {
 	} else if time.Since(s.used) >= s.table.Idle() {
 		reason = s.table.idleStop() // likewise
 	}
-	if err := s.finish(reason, s.calls > 0); err != nil {
+	if err := s.finish(reason, s.reached); err != nil {
 		return err
 	}
 	s.table.mu.Lock()
@@ -147,7 +156,7 @@ func (s *Seat) expire() {
 		return
 	}
 	stop := s.table.idleStop()
-	if s.finish(stop, s.calls > 0) != nil {
+	if s.finish(stop, s.reached) != nil {
 		s.timer.Reset(idle)
 	}
 	s.gone = Gone.Errorf("the episode was ended because %s: --idle sets that limit", stop.Detail)

@@ -218,7 +218,7 @@ func (t *Table) remove(s *Seat) {
 	}
 }
 
-// Close ends every episode in play. One that has been called is stored in
+// Close ends every episode in play. One that has been reached is stored in
 // error, since it was not its agent that cut it short. Nothing is stored
 // after Close returns.
 func (t *Table) Close() error {
