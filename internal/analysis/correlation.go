@@ -44,7 +44,10 @@ func correlation(x, y []float64, variance float64) Estimate {
 	}
 	r := min(max(stat.Correlation(x, y, nil), -1), 1)
 	half := critical(Alpha) * math.Sqrt(variance/float64(len(x)-3))
-	return Estimate{r, math.Tanh(math.Atanh(r) - half), math.Tanh(math.Atanh(r) + half), len(x)}
+	// Fisher's interval shrinks to nothing at ±1, which a few tied seeds reach by
+	// chance. So its inner end allows for one more seed that shows no correlation.
+	most := float64(len(x)) / float64(len(x)+1)
+	return Estimate{r, math.Tanh(math.Atanh(min(r, most)) - half), math.Tanh(math.Atanh(max(r, -most)) + half), len(x)}
 }
 
 // Lowest returns the positions of a sample's n lowest values, the lowest first.

@@ -17,6 +17,8 @@ const (
 	OutputTokens    = "output_tokens"
 	ReasoningTokens = "reasoning_tokens"
 	Cost            = "cost"
+	Unpriced        = "unpriced"  // 1 if an episode's tokens are known and their cost is not
+	Uncounted       = "uncounted" // 1 if its provider left out any count of tokens
 	AuditVersion    = "audit_version"
 	GainedBits      = "gained_bits"
 	BestBits        = "best_bits"
@@ -116,6 +118,9 @@ func visitMetrics(s *record.Summary, visit func(name string, value float64)) {
 		if usage.Cost != nil {
 			visit(Cost, *usage.Cost)
 		}
+		visit(Unpriced, indicator(usage.Cost == nil && usage.Tokens() > 0))
+	} else if s.Meta.Estimate != nil {
+		visit(Uncounted, 1)
 	}
 	for kind, count := range s.Meta.Incidents {
 		visit(Incident+kind, float64(count))

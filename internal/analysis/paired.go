@@ -13,6 +13,8 @@ const (
 	// maxResampled is the most differences that are resampled. Beyond it the
 	// bootstrap's normal limit is as good, and costs nothing.
 	maxResampled = 300
+	// leastTelling is the fewest differences whose signs alone can reach Alpha.
+	leastTelling = 6
 
 	// Power is the chance of detection that SeedsNeeded plans for.
 	Power = 0.8
@@ -34,6 +36,9 @@ func Difference(differences []float64) Estimate {
 		e.Low, e.High = m.mean-half, m.mean+half
 	} else {
 		e.Low, e.High = bootstrap(values)
+	}
+	if e.N < leastTelling {
+		e.Low, e.High = min(e.Low, 0), max(e.High, 0)
 	}
 	if slices.Min(differences) >= -1 && slices.Max(differences) <= 1 { // as between two scores
 		e.Low, e.High = max(e.Low, -1), min(e.High, 1)

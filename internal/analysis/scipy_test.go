@@ -87,6 +87,19 @@ func TestCorrelationsAgreeWithSciPy(t *testing.T) {
 	}
 }
 
+func TestAFewSeedsProveNothing(t *testing.T) {
+	for n := 1; n <= 6; n++ {
+		for _, sign := range []float64{1, -1} {
+			if e := analysis.Difference(slices.Repeat([]float64{sign}, n)); (e.Low <= 0 && e.High >= 0) != (n < 6) {
+				t.Errorf("%d differences of %v give %v", n, sign, e)
+			}
+		}
+	}
+	perfect := analysis.Pearson(onSeeds(0, 0, 0, 1), onSeeds(0, 0, 0, 1))
+	near(t, "low", perfect.Low, math.Tanh(math.Atanh(0.8)-1.959964), 1e-6)
+	near(t, "high", perfect.High, 1, 1e-6)
+}
+
 func TestFriedmanAgreesWithSciPy(t *testing.T) {
 	for _, c := range fromSciPy(t, "friedman") {
 		var samples []analysis.Sample

@@ -35,6 +35,8 @@ func addOutputFlags(cmd *cobra.Command) *output {
 func (o *output) run(cmd *cobra.Command, selected *selection, compose func(*report.Report) (report.Document, error)) error {
 	if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.path), ".")); slices.Contains(documentFormats, extension) {
 		o.format = cmp.Or(o.format, extension)
+	} else if o.format == "" && extension != "" && extension != "txt" {
+		return fmt.Errorf("cannot write a .%.20s file: end --out in .txt, .%s, or give --format; --figures saves SVG and PDF", extension, strings.Join(documentFormats[1:], ", ."))
 	}
 	if o.format = cmp.Or(o.format, "table"); !slices.Contains(documentFormats, o.format) {
 		return fmt.Errorf("unknown format %.40q: choose from %s", o.format, strings.Join(documentFormats, ", "))

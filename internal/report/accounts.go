@@ -12,16 +12,11 @@ import (
 var cost = analyser{"cost", "Tokens and cost", "What models consumed. Input includes cached tokens, output includes reasoning, and cost is in US dollars.", func(b *builder) {
 	b.grid(b.conditions, meanOf("input tokens", analysis.InputTokens, 0), meanOf("output tokens", analysis.OutputTokens, 0), meanOf("cost", analysis.Cost, 4)).
 		table("For each scored episode")
-	unpriced := column{"unpriced episodes", func(e *entry) Cell {
-		_, used := e.pool.Total(analysis.InputTokens)
-		if _, priced := e.pool.Total(analysis.Cost); used > 0 {
-			return countCell(used - priced)
-		}
-		return blank
-	}}
 	b.grid(b.conditions, chancesOf("episodes", analysis.InputTokens), totalOf("input", analysis.InputTokens, 0), totalOf("cached", analysis.CachedTokens, 0),
-		totalOf("output", analysis.OutputTokens, 0), totalOf("reasoning", analysis.ReasoningTokens, 0), totalOf("cost", analysis.Cost, 2), unpriced).
-		totals("In all", "Totals include stored episodes that are in error. An unpriced episode adds tokens and no cost.")
+		totalOf("output", analysis.OutputTokens, 0), totalOf("reasoning", analysis.ReasoningTokens, 0), totalOf("cost", analysis.Cost, 4),
+		totalOf("unpriced episodes", analysis.Unpriced, 0), totalOf("uncounted episodes", analysis.Uncounted, 0)).
+		totals("In all", "Totals include stored episodes that are in error. An unpriced episode adds tokens and no cost. "+
+			"An uncounted one adds nothing, since its provider left out some of its tokens.")
 }}
 
 var outcomes = analyser{"outcomes", "Errors, refusals and limits",

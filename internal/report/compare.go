@@ -45,7 +45,8 @@ func (r *Report) Compare(c Comparison) (Document, error) {
 	if !understood {
 		return Document{}, fmt.Errorf("%.80q and %.80q are not two stored agents, nor two stored values of one setting: choose from %s", c.First, c.Second, r.choices())
 	} else if total == 0 {
-		return Document{}, fmt.Errorf("%.80q and %.80q have no scored seed in common with all else equal: play both with one `luca run`", c.First, c.Second)
+		return Document{}, fmt.Errorf("%.80q and %.80q have no scored seed in common for %s, with all else equal: play both with one `luca run`",
+			c.First, c.Second, strings.Join(c.Scores, " or "))
 	}
 
 	var tests family

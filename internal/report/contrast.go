@@ -30,6 +30,7 @@ type pair struct {
 	shared        []analysis.Sample
 	differences   analysis.Sample
 	estimate      analysis.Estimate
+	uneven        bool // one side has instances that the other lacks
 }
 
 // pair adds two entries to a match, if both have the score.
@@ -37,7 +38,8 @@ func (m *match) pair(label string, first, second *entry, score string) {
 	a, b := first.pool.Sample(score), second.pool.Sample(score)
 	if len(a.Values) > 0 && len(b.Values) > 0 {
 		differences := a.Minus(b)
-		m.pairs = append(m.pairs, pair{label, first, second, analysis.Shared(a, b), differences, analysis.Difference(differences.Values)})
+		m.pairs = append(m.pairs, pair{label, first, second, analysis.Shared(a, b), differences, analysis.Difference(differences.Values),
+			len(differences.Values) < max(len(a.Values), len(b.Values))})
 	}
 }
 
@@ -144,6 +146,9 @@ func (b *builder) contrastTable(c contrast, tests *family, more []string, cells 
 	for i, m := range c.matches {
 		part := Part{Title: titles[i]}
 		for _, p := range m.pairs {
+			if p.uneven {
+				part.Warning = "seeds that only one side has scored are left out"
+			}
 			extra := slices.Repeat([]Cell{blank}, len(more))
 			if p.estimate.N > 0 && cells != nil {
 				extra = cells(p)

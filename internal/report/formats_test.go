@@ -92,6 +92,9 @@ func TestDataFormatsHoldUnroundedNumbersAndTheirGroups(t *testing.T) {
 		field(means[0], "tier") != "hard" || field(means[0], "group") != g.Key() {
 		t.Errorf("the CSV's means are %v", means)
 	}
+	if rank := rows[1]; field(rank, "column") != "rank" || field(rank, "agent") != "a" || field(rank, "tier") != "hard" {
+		t.Errorf("the CSV's rank is %v", rank)
+	}
 
 	var parsed struct {
 		Groups   map[string]record.Group

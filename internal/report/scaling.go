@@ -44,7 +44,9 @@ func (b *builder) drawScaling(family []*condition, size string, grids ...grid) {
 	if slices.ContainsFunc(family, func(c *condition) bool { return c.warning() != "" }) {
 		scope += "; " + differentSeeds
 	}
-	chart.Series = b.labelsOf(entries)
+	chart.Series = filter(b.labelsOf(entries), func(label string) bool { // one size makes no line
+		return len(filter(entries, func(e *entry) bool { return e.label == label })) > 1
+	})
 	for _, g := range grids {
 		for i, title := range g.titles {
 			panel, drawn := figure.LinePanel{Axis: title}, false

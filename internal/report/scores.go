@@ -19,7 +19,8 @@ var scores = analyser{"scores", "Sub-scores",
 		b.grid(b.having("diagnosis", "rescue"), means(parts...)...).table("Prediction, diagnosis and rescue").
 			draw(plot{name: "sub-scores", caption: "The three parts of the composite score in disease.", axis: "score", columns: []int{1, 2, 3}})
 		b.grid(b.having("prediction"), means(prediction...)...).table("Prediction",
-			"Solved is the share of tasks with every phenotype right. Skill is the share of the error of predicting rest that is removed.")
+			"Solved is the share of tasks with every phenotype right. Skill is the share of the error of predicting rest that is removed. "+
+				"RMSE is over the answered tasks alone, so it can favour an agent that leaves hard ones unanswered.")
 		b.grid(b.having("rescue"), append([]column{gapOf("rescue minus diagnosis", "rescue", "diagnosis")}, means(rescue...)...)...).
 			table("Rescue", "Rescue minus diagnosis is paired by seed. Collateral counts healthy phenotypes that the scored attempt broke.").
 			draw(plot{name: "rescue-gap", caption: "How far rescue runs ahead of diagnosis, paired by seed.", axis: "rescue − diagnosis", columns: []int{0}, signed: true})

@@ -44,6 +44,17 @@ func TestScalingIsInOrderOfSize(t *testing.T) {
 	}
 }
 
+func TestScalingDrawsOnlyAgentsWithSeveralSizes(t *testing.T) {
+	var e episodes
+	e.add(group("grower"), 1)
+	e.add(group("grower", "genes=40"), 1)
+	e.add(group("bystander"), 1)
+	section, _ := e.report().Section("scaling")
+	if svg := string(section.Figures[0].SVG()); !strings.Contains(svg, "grower") || strings.Contains(svg, "bystander") {
+		t.Error(svg)
+	}
+}
+
 func TestDiagnosisByTrait(t *testing.T) {
 	var e episodes
 	for i, s := range e.add(group("a", "mode=disease"), 0, 0, 0, 0) {
@@ -84,7 +95,7 @@ func TestCostAndOutcomes(t *testing.T) {
 	unscore(played[2], record.Failed)
 	played[2].Measures = nil
 	e.add(group("free"), 1)
-	expect(t, e.section(t, "cost"), "m 2 1000 […] 100 […] 0.2500 […] n=1", "m 4 4000 0 400 0 0.75 1")
+	expect(t, e.section(t, "cost"), "m 2 1000 […] 100 […] 0.2500 […] n=1", "m 4 4000 0 400 0 0.7500 1")
 	expect(t, e.section(t, "outcomes"), "agent episodes errors skipped finished refusal refused calls", "m 4 1 0 2 1 6", "agent nudges", "m 6", "m 3 1 0 1 1 4")
 }
 
@@ -109,7 +120,7 @@ func TestCompare(t *testing.T) {
 		return e.report().Compare(report.Comparison{First: first, Second: second, Scores: []string{"composite"}, Detect: 0.1})
 	}
 	for sides, want := range map[[2]string][]string{
-		{"version=new", "version=old"}: {"m (version=new) − m (version=old) 6 0.450 […] 0.100 […] +0.350 […] 0.031 0.031 …"},
+		{"version=new", "version=old"}: {"seeds that only one side has scored are left out", "m (version=new) − m (version=old) 6 0.450 […] 0.100 […] +0.350 […] 0.031 0.031 …"},
 		{"m", "b"}:                     {"m (version=new) − b 6 … +0.450 […] 0.031 0.063 …", "m (version=old) − b 6 … +0.100 […] 0.031 0.063 …"},
 		{"b", "m (version=old)"}:       {"b − m (version=old) 6 … -0.100 …"},
 		{"Healthy", "disease"}:         {"b 2 0.000 […] 1.000 […] -1.000 […] 0.500 0.500 …"},

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"io"
@@ -110,13 +111,15 @@ func (d Document) WriteCSV(out io.Writer) error {
 			for _, part := range t.Parts {
 				for _, cells := range part.Rows {
 					var labels []string
-					for _, cell := range filter(cells, func(c Cell) bool { return c.Label }) {
-						labels = append(labels, cell.Text)
+					var own *record.Group // the row's, for a cell such as a rank that has none
+					for _, cell := range filter(cells, func(c Cell) bool { return c.Label && c.Episode == "" }) {
+						labels, own = append(labels, cell.Text), cmp.Or(own, cell.Group)
 					}
 					for i, cell := range cells {
 						if numbers := cell.numbers(); numbers != nil {
+							g := cmp.Or(cell.Group, own)
 							write([]string{s.ID, t.Title, part.Title, strings.Join(labels, "; "), t.Columns[i]}, numbers,
-								append(describe(cell.Group), keys[cell.Group], keys[cell.Against], t.Scope, part.Warning))
+								append(describe(g), keys[g], keys[cell.Against], t.Scope, part.Warning))
 						}
 					}
 				}
