@@ -21,16 +21,20 @@ func Encode(value any) json.RawMessage {
 
 // Export writes the record as users get it. Each setting is repeated at the
 // top level, numbers and booleans unquoted, which makes it a data frame's column.
-func (r *Record) Export() json.RawMessage {
+func (r *Record) Export() json.RawMessage { return r.ExportWith(r.Settings) }
+
+// ExportWith is Export with the given settings at the top level, so that they
+// can include those that the record's own only imply.
+func (r *Record) ExportWith(settings map[string]string) json.RawMessage {
 	text := Encode(r)
 	text = text[:len(text)-1]
-	for _, name := range slices.Sorted(maps.Keys(r.Settings)) {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if name == "budget" {
 			continue // the group has its own
 		}
-		value := json.RawMessage(r.Settings[name])
+		value := json.RawMessage(settings[name])
 		if !json.Valid(value) {
-			value = Encode(r.Settings[name])
+			value = Encode(settings[name])
 		}
 		text = append(append(append(append(text, ','), Encode(name)...), ':'), value...)
 	}

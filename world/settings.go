@@ -19,6 +19,8 @@ type Setting struct {
 	Help string
 	// Default stands when no value is given. If empty, the world decides.
 	Default string
+	// Implied, if set, gives the value that stands where canonical settings hold none.
+	Implied func(Settings) string
 	// Sweep holds the values that a study plays when none is given.
 	Sweep []string
 	// Choices lists the valid values. Without it, the value is a number.
@@ -103,4 +105,16 @@ func (a About) FillDefaults(settings Settings) {
 			settings[s.Name] = s.Default
 		}
 	}
+}
+
+// Complete returns a copy of canonical settings, with the values that they imply.
+func (a About) Complete(settings Settings) Settings {
+	complete := Settings{}
+	for _, s := range a.Settings {
+		if s.Implied != nil {
+			complete[s.Name] = s.Implied(settings)
+		}
+	}
+	maps.Copy(complete, settings)
+	return complete
 }

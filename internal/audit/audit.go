@@ -51,11 +51,6 @@ func Due(s *record.Summary) bool {
 	return Possible(s) && (s.Audit == nil || s.Audit.Version != methods[s.World].version+revision)
 }
 
-// Episode audits one record, given the stage that it was played on.
-func Episode(ctx context.Context, stage *episode.Stage, r *record.Record) (*record.Audit, error) {
-	return new(Auditor).Episode(ctx, stage, r)
-}
-
 // An Auditor audits many records, and lets the reference play each instance at
 // most once. The zero Auditor is ready, and it is safe for concurrent use.
 type Auditor struct {

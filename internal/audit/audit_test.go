@@ -175,7 +175,7 @@ func TestOnlyScoredAndFaithfulRecordsAreAudited(t *testing.T) {
 	} {
 		r := play(t, stage, 0, circuitpolicy.Classical)
 		damage(r)
-		if _, err := audit.Episode(t.Context(), stage, r); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := new(audit.Auditor).Episode(t.Context(), stage, r); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want a refusal for %s", err, cause)
 		}
 	}

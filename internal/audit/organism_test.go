@@ -255,7 +255,7 @@ func TestAnAuditStopsWhenAsked(t *testing.T) {
 	s := small(t, nil)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := audit.Episode(ctx, s.stage, play(t, s.stage, 0, wasteful)); !errors.Is(err, context.Canceled) {
+	if _, err := new(audit.Auditor).Episode(ctx, s.stage, play(t, s.stage, 0, wasteful)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

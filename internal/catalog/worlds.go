@@ -9,6 +9,7 @@ import (
 	"luca/agent/baseline"
 	"luca/agent/bayes"
 	"luca/agent/circuitpolicy"
+	"luca/record"
 	"luca/world"
 	"luca/world/circuit"
 	"luca/world/organism"
@@ -55,6 +56,15 @@ func Worlds() (worlds []world.World) {
 func World(name string) (world.World, error) {
 	e, err := find(name)
 	return e.world, err
+}
+
+// Settings returns a group's settings, with those that it leaves to the world,
+// such as a tier's noise. What another version of the world implied is unknown.
+func Settings(g *record.Group) world.Settings {
+	if w, err := World(g.World); err == nil && w.About().Version == g.WorldVersion {
+		return w.About().Complete(g.Settings)
+	}
+	return g.Settings
 }
 
 func find(name string) (entry, error) {

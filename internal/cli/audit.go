@@ -63,7 +63,11 @@ func auditOne(cmd *cobra.Command, db *store.DB, id string) error {
 		return err
 	}
 	if audit.Due(&r.Summary) || r.Audit == nil {
-		stage, err := restage(r)
+		key, err := secret()
+		if err != nil {
+			return err
+		}
+		stage, err := restage(r, key)
 		if err != nil {
 			return fmt.Errorf("cannot audit %s: %w", r.ID, err)
 		}
@@ -77,19 +81,6 @@ func auditOne(cmd *cobra.Command, db *store.DB, id string) error {
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), report.EpisodeAudit(r))
 	return err
-}
-
-// restage rebuilds the stage of one record.
-func restage(r *record.Record) (*episode.Stage, error) {
-	w, err := catalog.World(r.World)
-	if err != nil {
-		return nil, err
-	}
-	key, err := secret()
-	if err != nil {
-		return nil, err
-	}
-	return episode.Restage(w, r, key)
 }
 
 func auditSelection(cmd *cobra.Command, db *store.DB, filter store.Filter) error {

@@ -8,8 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"luca/internal/catalog"
 	"luca/internal/report"
 	"luca/internal/store"
+	"luca/record"
 )
 
 func newExport() *cobra.Command {
@@ -20,7 +22,8 @@ func newExport() *cobra.Command {
 CSV row for each episode without its transcript.`,
 		Example: `  luca export > luca.jsonl
   luca export --format csv --agent causal-sweep --tier hard > sweep.csv`,
-		Args: cobra.NoArgs,
+		Args:   cobra.NoArgs,
+		PreRun: endOnInterrupt,
 	}
 	format := cmd.Flags().String("format", "jsonl", "jsonl or csv")
 	selected := addSelectionFlags(cmd)
@@ -47,7 +50,7 @@ CSV row for each episode without its transcript.`,
 func exportJSONL(out io.Writer, db *store.DB, filter store.Filter) (n int, err error) {
 	for r, err := range db.Records(filter) {
 		if err == nil {
-			_, err = out.Write(append(r.Export(), '\n'))
+			_, err = out.Write(append(r.ExportWith(catalog.Settings(r.Group)), '\n'))
 		}
 		if err != nil {
 			return n, err
@@ -58,5 +61,15 @@ func exportJSONL(out io.Writer, db *store.DB, filter store.Filter) (n int, err e
 }
 
 func exportCSV(out io.Writer, db *store.DB, filter store.Filter) (int, error) {
-	return report.EpisodesCSV(out, db.Summaries(filter))
+	return report.EpisodesCSV(out, func(yield func(*record.Summary, error) bool) {
+		for s, err := range db.Summaries(filter) {
+			if err == nil {
+				s.Group = new(*s.Group) // which the summaries share
+				s.Settings = catalog.Settings(s.Group)
+			}
+			if !yield(s, err) {
+				return
+			}
+		}
+	})
 }

@@ -18,8 +18,9 @@ func newOrganism() *cobra.Command {
   luca organism export --seed 3 > organism.json
   luca organism simulate --file organism.json --set G001=BLOCK,G002=BOOST
   luca organism check --seeds 0-999`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Args:             cobra.NoArgs,
+		PersistentPreRun: endOnInterrupt,
+		RunE:             func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newOrganismShow(), newOrganismExport(), newOrganismSimulate(), newOrganismCheck())
 	return cmd

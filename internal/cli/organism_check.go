@@ -139,8 +139,10 @@ func printSurveys(out io.Writer, names []string, surveys []*guarantee.Survey) er
 	row("seeds skipped", func(s *guarantee.Survey) string { return fmt.Sprint(s.Skipped) })
 	row("seeds passing", func(s *guarantee.Survey) string { return fmt.Sprintf("%d/%d", s.Passed, s.Seeds-s.Skipped) })
 	for i, s := range surveys {
-		if len(s.Broken) > 0 {
-			failures = append(failures, fmt.Errorf("%s: a guarantee is broken, first at seed %d", strings.ReplaceAll(names[i], "\n", " "), s.FirstBroken))
+		if name := strings.ReplaceAll(names[i], "\n", " "); s.Undrawn != nil {
+			failures = append(failures, fmt.Errorf("%s, seed %d: %w", name, s.FirstBroken, s.Undrawn))
+		} else if len(s.Broken) > 0 {
+			failures = append(failures, fmt.Errorf("%s: a guarantee is broken, first at seed %d", name, s.FirstBroken))
 		}
 	}
 	_, err := fmt.Fprintln(out, t.Render())

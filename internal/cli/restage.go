@@ -13,6 +13,15 @@ import (
 	"luca/record"
 )
 
+// restage rebuilds the stage of one record.
+func restage(r *record.Record, key episode.Secret) (*episode.Stage, error) {
+	w, err := catalog.World(r.World)
+	if err != nil {
+		return nil, err
+	}
+	return episode.Restage(w, r, key)
+}
+
 // stageFunc returns the stage that a record was played on.
 type stageFunc func() (*episode.Stage, error)
 
@@ -35,13 +44,7 @@ func forEachRecord(ctx context.Context, db *store.DB, filter store.Filter, visit
 			break
 		}
 		if previous == nil || r.Group != previous.Group || r.File != previous.File {
-			stage = sync.OnceValues(func() (*episode.Stage, error) {
-				w, err := catalog.World(r.World)
-				if err != nil {
-					return nil, err
-				}
-				return episode.Restage(w, r, key)
-			})
+			stage = sync.OnceValues(func() (*episode.Stage, error) { return restage(r, key) })
 		}
 		previous = r
 		stage := stage

@@ -62,5 +62,8 @@ predictions, its diagnosis of a fault and its rescue, each on its own.`,
 	return root
 }
 
+// endOnInterrupt lets a signal end at once a command that has nothing to save.
+func endOnInterrupt(*cobra.Command, []string) { signal.Reset(os.Interrupt, syscall.SIGTERM) }
+
 // secret reads LUCA_SECRET, which keys every draw of a private test set.
 func secret() (episode.Secret, error) { return episode.NewSecret(os.Getenv("LUCA_SECRET")) }

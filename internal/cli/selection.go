@@ -77,10 +77,11 @@ func (s *selection) filter() (filter store.Filter, err error) {
 	wanted["agent"] = append(agentNames(*s.agents), *s.agents...)
 	filter.Group = func(g *record.Group) bool {
 		own := map[string]string{"world": g.World, "split": g.Split, "agent": g.Agent, "budget": strconv.Itoa(g.Budget)}
+		settings := catalog.Settings(g)
 		for name, values := range wanted {
 			value, ok := own[name]
 			if !ok {
-				value = g.Settings[name]
+				value = settings[name]
 			}
 			if len(values) > 0 && !slices.Contains(values, value) {
 				return false

@@ -14,7 +14,8 @@ func newShow() *cobra.Command {
 		Long:  "Print an episode's transcript, truth and scores. EPISODE is its id, or the start of it.",
 		Example: `  luca export --format csv | head   find an id
   luca show 3fa9c1`,
-		Args: cobra.ExactArgs(1),
+		Args:   cobra.ExactArgs(1),
+		PreRun: endOnInterrupt,
 	}
 	path := addDBFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -70,6 +71,19 @@ func (l *Live) Call(tool string, arguments json.RawMessage) agent.Reply {
 		l.score(record.EndingCallLimit, fmt.Sprintf("an episode holds at most %d calls and %d MiB", MaxCalls(l.brief.Budget), maxTranscript>>20))
 	}
 	return agent.Reply{Result: reply.Result, JSON: call.Result, Done: l.referee == nil}
+}
+
+// Calls are those made so far, with their results. They must not be modified.
+func (l *Live) Calls() []record.Call {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clip(l.record.Calls)
+}
+
+// AfterEnd is the reply to any call of an episode that has ended.
+func AfterEnd() agent.Reply {
+	refusal := world.Refusal{Message: "the episode has ended, and takes no more calls"}
+	return agent.Reply{Result: refusal, JSON: record.Encode(refusal), Done: true}
 }
 
 // End ends the episode for the reason that an agent's Play would return: it is

@@ -23,6 +23,8 @@ type Survey struct {
 	Checked, Broken map[string]int
 	// FirstBroken is the lowest seed that breaks any guarantee, if Passed falls short.
 	FirstBroken int64
+	// Undrawn is why that seed gave no organism, if it gave none.
+	Undrawn error
 
 	Targetable, Readout, Latent, Edges, Draws Spread
 	Additive                                  Spread // 1 for each task that addition solves, else 0
@@ -72,12 +74,12 @@ func examine(stage *episode.Stage, seed int64) (func(*Survey), error) {
 	if errors.Is(err, world.ErrSkipped) && stage.Instance(seed).File == "" {
 		return func(s *Survey) { s.Skipped++ }, nil
 	} else if err != nil {
-		return func(s *Survey) { s.count(seed, map[string]bool{Drawn: false}) }, nil
+		return func(s *Survey) { s.count(seed, map[string]bool{Drawn: false}, err) }, nil
 	}
 	f, err := Check(in)
 	alternatives, counted := in.Alternatives()
 	return func(s *Survey) {
-		s.count(seed, f.Held)
+		s.count(seed, f.Held, nil)
 		s.Targetable.add(float64(f.Targetable))
 		s.Readout.add(float64(f.Readout))
 		s.Latent.add(float64(f.Latent))
@@ -99,15 +101,17 @@ func examine(stage *episode.Stage, seed int64) (func(*Survey), error) {
 	}, err
 }
 
-func (s *Survey) count(seed int64, held map[string]bool) {
+func (s *Survey) count(seed int64, held map[string]bool, undrawn error) {
 	passed := true
 	for guarantee, holds := range held {
 		if s.Checked[guarantee]++; !holds {
 			s.Broken[guarantee]++
-			passed, s.FirstBroken = false, min(s.FirstBroken, seed)
+			passed = false
 		}
 	}
 	if passed {
 		s.Passed++
+	} else if seed < s.FirstBroken {
+		s.FirstBroken, s.Undrawn = seed, undrawn
 	}
 }

@@ -99,13 +99,22 @@ func NewConfig(s world.Settings) Config {
 	return c
 }
 
+// overridden reports whether the parameters that shape an organism are not the
+// tier's own, and so may admit none. Noise shapes nothing.
+func (c Config) overridden() bool {
+	tier := tiers[c.Tier]
+	tier.Noise = c.Noise
+	return c.Params != tier
+}
+
 func defaultBudget(genes, signals int) int { return genes + signals + 8 }
 
 // check refuses settings that are each valid and cannot hold together.
 func (c Config) check() error {
 	switch {
 	case c.Genes > c.Rules.MaxGenes:
-		return fmt.Errorf("genes must be from %d to %d under %s rules, not %d", minGenes, c.Rules.MaxGenes, c.Rules.Name, c.Genes)
+		return fmt.Errorf("genes must be from %d to %d under %s rules, not %d: standard rules take up to %d",
+			minGenes, c.Rules.MaxGenes, c.Rules.Name, c.Genes, ruleSets["standard"].MaxGenes)
 	case c.RealNames && c.Genes > len(geneSymbols):
 		return fmt.Errorf("the real vocabulary has %d symbols, too few for %d genes: use fewer genes or the invented vocabulary", len(geneSymbols), c.Genes)
 	case !c.Predict && !c.Diagnose && !c.Rescue:

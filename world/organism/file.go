@@ -8,8 +8,8 @@ import (
 // file is the organism format of the paper's authors. Pointers mark the numbers
 // that must be present, since a missing one would silently read as 0.
 type file struct {
-	ID         string          `json:"id"`
-	Seed       int64           `json:"seed"`
+	ID         any             `json:"id"` // written and never read, as is the seed
+	Seed       any             `json:"seed"`
 	Difficulty string          `json:"difficulty"`
 	Genes      []fileGene      `json:"genes"`
 	Modules    []fileModule    `json:"modules"`
@@ -120,7 +120,7 @@ func stateByID(state []float64) map[string]*float64 {
 // nothing that identifies its seed.
 func (o *Organism) Marshal() ([]byte, error) {
 	f := file{
-		ID: "organism", Difficulty: o.Tier,
+		ID: "organism", Seed: 0, Difficulty: o.Tier,
 		Signals: []fileSignal{}, LatentGenes: []string{}, Malfunctions: []fileFault{},
 		Dynamics:      fileDynamics{dynamicsType, &o.Noise, &o.Steepness, map[string]fileRule{}},
 		BaselineState: stateByID(o.Rest), HealthyBaseline: stateByID(o.HealthyRest), HealthyRanges: map[string][]*float64{},

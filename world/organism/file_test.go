@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 
 	"luca/world"
@@ -55,10 +56,11 @@ func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, saved := range map[string][]byte{
-		"CRLF":   bytes.ReplaceAll(indented.Bytes(), []byte("\n"), []byte("\r\n")),
-		"BOM":    append([]byte("\ufeff"), file...),
-		"UTF-16": utf16,
-		"case":   regexp.MustCompile(`"(medium|activates|inhibits|genes|bias|dynamics)"`).ReplaceAllFunc(file, bytes.ToUpper),
+		"CRLF":     bytes.ReplaceAll(indented.Bytes(), []byte("\n"), []byte("\r\n")),
+		"BOM":      append([]byte("\ufeff"), file...),
+		"UTF-16":   utf16,
+		"its seed": bytes.Replace(file, []byte(`"seed":0`), []byte(`"seed":7.0`), 1),
+		"case":     regexp.MustCompile(`"(medium|activates|inhibits|genes|bias|dynamics)"`).ReplaceAllFunc(file, bytes.ToUpper),
 	} {
 		if !bytes.Equal(configure(t, "", saved).File(), configure(t, "", file).File()) {
 			t.Errorf("%s changes the organism", name)
@@ -68,6 +70,7 @@ func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 
 func TestABadFileNamesItsFault(t *testing.T) {
 	_, file := exported(t, "mode=disease", 1)
+	everyGene := gjson.GetBytes(file, "genes.#.id").Raw
 	for _, c := range []struct{ pattern, with, words string }{
 		{`.*`, ``, "not valid JSON"},
 		{`.*`, `[1]`, "array cannot stand for the organism"},
@@ -76,6 +79,7 @@ func TestABadFileNamesItsFault(t *testing.T) {
 		{`"medium"`, `"middling"`, "choose from easy, medium, hard"},
 		{`"name":"G002"`, `"name":"g001"`, "used twice"},
 		{`"name":"G002"`, `"name":"\u001b[31m"`, "printable"},
+		{`"latent_genes":\[\]`, `"latent_genes":` + everyGene, "every gene is latent"},
 		{`"src":"g_0`, `"src":"g_9`, "no gene's id"},
 		{`"weight":[^,}]+`, `"weight":null`, "must be a number"},
 		{`"weight":[^,}]+`, `"weight":1e300`, "must be a number"},
@@ -98,6 +102,39 @@ func TestABadFileNamesItsFault(t *testing.T) {
 func TestAFileWithNoValidTaskIsSkipped(t *testing.T) {
 	_, file := exported(t, "tier=easy rules=published", 0)
 	if _, err := configure(t, "rules=standard", file).Open(keyOf(0)); !errors.Is(err, world.ErrSkipped) || !strings.Contains(err.Error(), "defeat addition") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// A replay configures a file with the settings that its record holds.
+func TestAFileWithFewerSignalsKeepsItsBudget(t *testing.T) {
+	in := draw(t, configure(t, "", nil), 0)
+	in.Signals = in.Signals[:1]
+	file, err := in.Marshal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for settings, want := range map[string]int{"": 29, "budget=31": 31} {
+		replayed, err := organism.World{}.Configure(configure(t, settings, file).Brief().Settings, file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := replayed.Brief().Budget; got != want {
+			t.Errorf("with %q, the replay's budget is %d, want %d", settings, got, want)
+		}
+	}
+}
+
+func TestAFileWhoseFaultDoesNotShowIsSkipped(t *testing.T) {
+	in, _ := exported(t, "mode=disease", 1)
+	for p := range in.Phenotypes {
+		in.Phenotypes[p].Healthy = organism.Range{0, 1}
+	}
+	file, err := in.Marshal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := configure(t, "tasks=diagnose", file).Open(keyOf(0)); !errors.Is(err, world.ErrSkipped) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -22,6 +22,9 @@ type Instance struct {
 	spares *taskSource
 }
 
+// maxWasted bounds the edges visited in a seed's failed draws, to a few seconds' worth.
+const maxWasted = 4_000_000_000
+
 var (
 	errUnsettled    = errors.New("the network does not settle at rest")
 	errSilentLatent = errors.New("a latent gene moves no phenotype")
@@ -64,11 +67,12 @@ func (c *Condition) generate(key world.Key) (*Instance, error) {
 		faultTypes = shuffledFaultTypes(key)[:1]
 	}
 	// Large organisms rarely need a second draw, and cost more to refuse.
-	draws := max(5, 40000/c.Genes)
+	maxDraws := max(5, 40000/c.Genes)
 	failures := map[string]int{}
 	var commonest error
-	for draw := range draws {
-		in := &Instance{Draws: draw + 1, key: key.For("draw", int64(draw))}
+	var draws int
+	for wasted := int64(0); draws < maxDraws && (!c.overridden() || wasted < maxWasted); draws++ {
+		in := &Instance{Draws: draws + 1, key: key.For("draw", int64(draws))}
 		in.Organism = c.drawOrganism(in.key)
 		err := in.calibrate(in.intoSmallestReadout(c.Inhibition))
 		if err == nil {
@@ -77,6 +81,7 @@ func (c *Condition) generate(key world.Key) (*Instance, error) {
 		if err == nil {
 			return in, nil
 		}
+		wasted += in.solver.steps * int64(in.solver.stepCost())
 		if failures[err.Error()]++; commonest == nil || failures[err.Error()] > failures[commonest.Error()] {
 			commonest = err
 		}
@@ -88,7 +93,7 @@ func (c *Condition) adoptFile(key world.Key) (*Instance, error) {
 	o := *c.fixed
 	o.Genes = slices.Clone(o.Genes) // so that they can be renamed
 	in := &Instance{Organism: &o, Draws: 1, key: key, solver: NewSolver(&o), FromFile: true}
-	if aberrant, _, _ := o.recovery(o.Express(o.Rest), Profile{}); aberrant == 0 && c.Rescue {
+	if aberrant, _, _ := o.recovery(o.Express(o.Rest), Profile{}); aberrant == 0 && c.Disease {
 		return nil, fmt.Errorf("%w: the fault leaves every phenotype in its healthy range", world.ErrSkipped)
 	}
 	if err := c.setTasks(in); err != nil && c.Predict {
@@ -126,7 +131,7 @@ func (c *Condition) pose(in *Instance, faultTypes []FaultType) error {
 }
 
 func (c *Condition) setTasks(in *Instance) error {
-	in.spares = newTaskSource(in, c.Rules)
+	in.spares = newTaskSource(in, c.Config)
 	for len(in.Tasks) < c.NumTasks {
 		task, ok := in.spares.next(in.Tasks)
 		if !ok {

@@ -125,6 +125,7 @@ func (p *parser) readGenes() {
 	for _, id := range p.LatentGenes {
 		o.Genes[p.gene(id, "latent_genes")].Latent = true
 	}
+	p.require(slices.ContainsFunc(o.Genes, func(g Gene) bool { return !g.Latent }), "every gene is latent, so no agent could name one")
 	for _, gene := range o.Genes {
 		p.require(gene.Module >= 0, "%s is in no module", gene.Name)
 	}

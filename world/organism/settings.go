@@ -21,7 +21,8 @@ type override struct {
 }
 
 func parameter(name, help string, low, high float64, field func(*Params) *float64) override {
-	return override{world.Setting{Name: name, Help: help + " (default: the tier's)", Min: low, Max: high}, field}
+	implied := func(s world.Settings) string { return world.FormatNumber(*field(new(tiers[s["tier"]]))) }
+	return override{world.Setting{Name: name, Help: help + " (default: the tier's)", Min: low, Max: high, Implied: implied}, field}
 }
 
 var overrides = []override{
@@ -87,15 +88,16 @@ func adopt(s world.Settings, o *Organism) error {
 }
 
 // simplify drops whatever changes nothing, so that equal conditions have equal settings.
-func simplify(s world.Settings) {
-	tier := tiers[s["tier"]]
+// The organism is a file's, or nil.
+func simplify(s world.Settings, fixed *Organism) {
 	for _, o := range overrides {
-		if s[o.Name] == world.FormatNumber(*o.field(&tier)) {
+		if s[o.Name] == o.Implied(s) {
 			delete(s, o.Name)
 		}
 	}
 	c := NewConfig(s)
-	if c.Budget == defaultBudget(c.Genes, c.NumSignals()) {
+	// A file with another number of signals has another default, which a replay would take.
+	if c.Budget == defaultBudget(c.Genes, c.NumSignals()) && (fixed == nil || len(fixed.Signals) == c.NumSignals()) {
 		delete(s, "budget")
 	}
 	if !c.Disease && c.Predict {

@@ -27,6 +27,7 @@ type Solver struct {
 	ripple      *ripple
 	edits       []edit    // made to the network for the doses in hand
 	state, next []float64 // each with the spare gene at its end
+	steps       int64     // taken over the whole network, in all its solves
 }
 
 // An edit remembers a gene's numbers at rest.
@@ -63,6 +64,9 @@ func (s *Solver) Settle(from []float64, doses ...Dose) (state []float64, settled
 	settled = s.iterate(from, doses, MaxSteps, false) || s.iterate(from, doses, MaxSteps, true)
 	return s.state[:len(from)], settled
 }
+
+// stepCost is the number of edges that one step visits.
+func (s *Solver) stepCost() int { return lanes * (len(s.edges) + len(s.blocks)) }
 
 // approach takes a few steps from rest, which carries doses that many edges far.
 func (s *Solver) approach(steps int, doses ...Dose) Profile {
@@ -134,6 +138,7 @@ func (s *Solver) iterate(from []float64, doses []Dose, steps int, damped bool) (
 	}
 	previous, atLastWindow := math.Inf(1), math.Inf(1)
 	for ; step <= steps; step++ {
+		s.steps++
 		size := math.Sqrt(s.update(s.blocks, s.state, s.next))
 		if damped {
 			for i, old := range s.state {

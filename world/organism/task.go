@@ -12,8 +12,10 @@ const (
 	Tolerance = 0.10
 	// margin keeps the guarantees true for values rounded to four decimals.
 	margin = 5e-4
-	// maxTasksTried bounds the search for one task in a large organism.
+	// maxTasksTried bounds the search for one task in a large organism. Where there
+	// may be none, maxEdgesTried also bounds the tasks tried times the edges.
 	maxTasksTried = 600
+	maxEdgesTried = 150_000_000
 )
 
 // A Task is a held-out intervention on two readout genes of one phenotype.
@@ -38,6 +40,7 @@ func Add(rest, a, b Profile) (sum Profile) {
 type taskSource struct {
 	in             *Instance
 	defeatAddition bool
+	tries          int // for each task
 	rest           Profile
 	readouts       [NumPhenotypes][]Term
 	deck           *portable.Deck // a card for each pair of genes and pair of verbs
@@ -53,8 +56,11 @@ const verbPairs = 9
 
 func pairsOf(n int) int { return n * (n - 1) / 2 }
 
-func newTaskSource(in *Instance, rules Rules) *taskSource {
-	s := &taskSource{in: in, defeatAddition: rules.DefeatAddition, rest: in.Express(in.Rest), singles: map[Dose]single{}}
+func newTaskSource(in *Instance, c Config) *taskSource {
+	s := &taskSource{in: in, defeatAddition: c.Rules.DefeatAddition, tries: maxTasksTried, rest: in.Express(in.Rest), singles: map[Dose]single{}}
+	if c.overridden() {
+		s.tries = min(s.tries, 1+maxEdgesTried/in.solver.stepCost())
+	}
 	pairs := 0
 	for p := range s.readouts {
 		s.readouts[p] = in.Readout(p)
@@ -66,7 +72,7 @@ func newTaskSource(in *Instance, rules Rules) *taskSource {
 
 // next finds a valid task on a pair of genes that none of taken uses.
 func (s *taskSource) next(taken []Task) (Task, bool) {
-	for range min(s.deck.Left(), maxTasksTried) {
+	for range min(s.deck.Left(), s.tries) {
 		task := Task{Doses: s.decode(s.deck.Deal())}
 		if !slices.ContainsFunc(taken, task.samePair) && s.solve(&task) {
 			return task, true

@@ -47,7 +47,7 @@ func (World) Configure(given world.Settings, file []byte) (world.Condition, erro
 		}
 	}
 	about.FillDefaults(s)
-	simplify(s)
+	simplify(s, c.fixed)
 	c.Config = NewConfig(s)
 	if err = c.check(); err == nil && file == nil {
 		err = c.checkPrior()
