@@ -14,7 +14,8 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 const (
@@ -106,7 +107,9 @@ func inspect(path string) (blank bool, err error) {
 	var application, format, tables int
 	err = pool.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&application, &format, &tables)
-	switch {
+	switch refusal, _ := errors.AsType[*sqlite.Error](err); {
+	case refusal != nil && refusal.Code() == sqlite3.SQLITE_READONLY_DIRECTORY:
+		return false, errors.New("even to read it, SQLite must write in its folder: copy it to a folder of your own")
 	case err != nil:
 		return false, err
 	case application == 0 && format == 0 && tables == 0 && info.Size()%512 == 0:
