@@ -20,9 +20,9 @@ const baselines = "random,heuristic,causal-sweep"
 var meta = regexp.MustCompile(`"meta":\{[^{}]*\}`)
 
 // recordsIn exports a folder's database, less what may differ between runs.
-func recordsIn(t *testing.T, dir string, flags ...string) string {
+func recordsIn(t *testing.T, dir string) string {
 	t.Helper()
-	return meta.ReplaceAllString(lucatest.Run(t, dir, append([]string{"export"}, flags...)...), `"meta":{}`)
+	return meta.ReplaceAllString(lucatest.Run(t, dir, "export"), `"meta":{}`)
 }
 
 // portableRuns cover both worlds, and every path of generation.

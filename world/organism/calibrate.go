@@ -9,8 +9,8 @@ import (
 const (
 	// latentEffect is how far blocking a latent gene must move a phenotype.
 	latentEffect = 0.05
-	// Above ExactLimit genes, latent genes are screened approximately and
-	// alternative faults are not counted: each takes a solve for every gene.
+	// ExactLimit is the size above which latent genes are screened approximately
+	// and alternative faults are not counted: each takes a solve for every gene.
 	ExactLimit = 2000
 	// screeningSteps is how many edges far the approximate screen looks.
 	screeningSteps = 6

@@ -95,9 +95,9 @@ func (g game) reveal() organism.NextTask {
 }
 
 // answer reveals the next task and answers it.
-func (g game) answer(profile organism.Profile) organism.Receipt {
+func (g game) answer(profile organism.Profile) {
 	g.t.Helper()
-	return g.do(organism.ToolPredict, organism.Prediction{TaskID: g.reveal().TaskID, Prediction: g.in.Label(profile)}).(organism.Receipt)
+	g.do(organism.ToolPredict, organism.Prediction{TaskID: g.reveal().TaskID, Prediction: g.in.Label(profile)})
 }
 
 func (g game) trueDiagnosis() organism.Diagnosis {

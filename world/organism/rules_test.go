@@ -98,7 +98,8 @@ func TestNoiseHasTheStatedSize(t *testing.T) {
 		in := draw(t, c, 0)
 		want := 0.02 * 0.02
 		for _, term := range in.Phenotypes[0].Terms {
-			want += math.Pow(in.Gain/4*term.Weight*geneNoise, 2) // the readout's slope at rest is γ/4
+			spread := in.Gain / 4 * term.Weight * geneNoise // the readout's slope at rest is γ/4
+			want += spread * spread
 		}
 		bench, got := organism.NewBench(c.Config, in), 0.0
 		for range 8000 {
