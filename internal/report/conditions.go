@@ -23,6 +23,7 @@ type sheet struct {
 // A condition is what agents must share to be ranked together: a group, less its agent.
 type condition struct {
 	values  map[string]string // by facet
+	exact   world.Settings    // with the values that are left to the world
 	prompt  string            // its hash, if nothing else sets the condition apart from another
 	entries []*entry          // the best first
 }
@@ -76,7 +77,7 @@ func (s *sheet) fill(entries []*entry) {
 	for _, alike := range groupBy(entries, func(e *entry) string { return key(s.valuesOf(e.Group)) }) {
 		byPrompt := groupBy(alike, func(e *entry) string { return e.PromptHash })
 		for _, ranked := range byPrompt {
-			c := &condition{values: s.valuesOf(ranked[0].Group), entries: ranked}
+			c := &condition{values: s.valuesOf(ranked[0].Group), exact: s.Complete(ranked[0].Settings), entries: ranked}
 			if len(byPrompt) > 1 {
 				c.prompt = ranked[0].PromptHash
 			}

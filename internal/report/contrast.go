@@ -64,8 +64,7 @@ func (s *sheet) acrossSetting(facet, first, second, score string) contrast {
 
 // has reports whether a facet has a value, as titles show it or as the record holds it.
 func (c *condition) has(facet, value string) bool {
-	g := c.entries[0].Group
-	return c.values[facet] == value || g.Settings[facet] == value || facet == "budget" && strconv.Itoa(g.Budget) == value
+	return c.values[facet] == value || c.exact[facet] == value || facet == "budget" && strconv.Itoa(c.entries[0].Budget) == value
 }
 
 func (c *contrast) keep(m match) {

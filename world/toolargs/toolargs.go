@@ -25,9 +25,15 @@ func Parse(arguments json.RawMessage) (Value, error) {
 		text = "{}"
 	}
 	if json.Valid([]byte(text)) {
-		if v := Unwrap(gjson.Parse(text)); v.IsObject() {
+		v := Unwrap(gjson.Parse(text))
+		if v.IsObject() {
 			return v, nil
+		} else if v.Type == gjson.String {
+			text = v.Str // which is how text that was not JSON arrives
 		}
+	}
+	if strings.HasPrefix(text, "{") {
+		return Value{}, fmt.Errorf("the arguments must be one JSON object, and %s is not valid JSON: check its quotes, commas and brackets", Quote(text))
 	}
 	return Value{}, fmt.Errorf("the arguments must be one JSON object, not %s", Quote(text))
 }
