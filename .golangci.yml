@@ -6,6 +6,7 @@ linters:
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback
+        - (*github.com/coder/websocket.Conn).CloseNow
   exclusions:
     presets: [std-error-handling]
 formatters:

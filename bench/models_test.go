@@ -30,9 +30,10 @@ func BenchmarkModelsInFlight(b *testing.B) {
 					turn := turnOf(r.Body.Raw)
 					call := fakemodel.Call{ID: fmt.Sprintf("%s%d_", idMark, turn+1), Name: organism.ToolExperiment}
 					call.Arguments = fmt.Sprintf(`{"interventions":[{"target":"G%03d","type":"BLOCK"}]}`, turn%20+1)
-					if turn == 0 {
+					switch turn {
+					case 0:
 						call.Name, call.Arguments = organism.ToolInfo, "{}"
-					} else if turn == turns-1 {
+					case turns - 1:
 						call.Name, call.Arguments = world.EndTool, "{}"
 					}
 					<-ready
