@@ -4,11 +4,20 @@ package bench
 
 import (
 	"os"
+	"runtime/debug"
 	"syscall"
 )
 
-// peakMB is the most memory that a finished process held.
+// forgetPeak lowers this process's own peak memory to what it holds now. Linux
+// starts a child's peak from there.
+func forgetPeak() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // if it fails, peaks only read high
+}
+
+// peakMB is the most memory that a finished process held, or that this one had held when it started.
 func peakMB(state *os.ProcessState) float64 {
+	defer forgetPeak()
 	return float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 }
 

@@ -20,6 +20,7 @@ func timeCommand(b *testing.B, dir string, items int, unit, args string) {
 	cmd := lucatest.Command(b, dir, strings.Fields(args)...)
 	var stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = io.Discard, &stderr
+	forgetPeak()
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		b.Fatalf("%v: %s", err, &stderr)

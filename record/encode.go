@@ -19,13 +19,9 @@ func Encode(value any) json.RawMessage {
 	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
 }
 
-// Export writes the record as users get it. Each setting is repeated at the
-// top level, numbers and booleans unquoted, which makes it a data frame's column.
-func (r *Record) Export() json.RawMessage { return r.ExportWith(r.Settings) }
-
-// ExportWith is Export with the given settings at the top level, so that they
-// can include those that the record's own only imply.
-func (r *Record) ExportWith(settings map[string]string) json.RawMessage {
+// Export writes the record with the given settings repeated at the top level,
+// numbers and booleans unquoted, which makes each a data frame's column.
+func (r *Record) Export(settings map[string]string) json.RawMessage {
 	text := Encode(r)
 	text = text[:len(text)-1]
 	for _, name := range slices.Sorted(maps.Keys(settings)) {

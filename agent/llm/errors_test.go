@@ -190,7 +190,7 @@ func TestKeyStaysWithItsProvider(t *testing.T) {
 		header := o.last().HTTP.Header.Clone()
 		equal(t, "the credential", header.Get("Authorization"), "Bearer "+key)
 		header.Del("Authorization")
-		kept := fmt.Sprint(header, o.last().Body.Raw, string(o.Export()), o.reason, fmt.Sprintf("%s", r.journal.entries))
+		kept := fmt.Sprint(header, o.last().Body.Raw, string(o.Export(o.Settings)), o.reason, fmt.Sprintf("%s", r.journal.entries))
 		if strings.Contains(kept, "test-key") || strings.Contains(kept, "of-the-environment") {
 			t.Errorf("%s: a key is in %s", name, kept)
 		}

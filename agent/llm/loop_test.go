@@ -168,7 +168,7 @@ func TestResumeAfterEveryTurn(t *testing.T) {
 			equal(t, "a request", request.Body.Raw, whole.requests[i].Body.Raw)
 		}
 		o.Meta.Started, o.Meta.Seconds = whole.Meta.Started, whole.Meta.Seconds
-		equal(t, "the record", string(o.Export()), string(whole.Export()))
+		equal(t, "the record", string(o.Export(o.Settings)), string(whole.Export(whole.Settings)))
 		equal(t, "the requests of a sitting with nothing left to ask", len(r.play().requests), len(whole.requests))
 	})
 }

@@ -116,7 +116,7 @@ print(web.urlopen(url + "/end", b"").read().decode(), os.environ["LUCA_MCP_URL"]
 web.urlopen(url + "x")`}})
 	if string(r.Calls[0].Arguments) != `{"text":"[redacted]"}` || r.Ending != "finished" ||
 		!strings.Contains(r.Output, `"reward":0} True`) || !strings.Contains(r.Output, "404") {
-		t.Errorf("%s", r.Export())
+		t.Errorf("%s", r.Export(r.Settings))
 	}
 }
 

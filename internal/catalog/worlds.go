@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -66,6 +67,9 @@ func Settings(g *record.Group) world.Settings {
 	}
 	return g.Settings
 }
+
+// Export writes a record as users get it, by any route.
+func Export(r *record.Record) json.RawMessage { return r.Export(Settings(r.Group)) }
 
 func find(name string) (entry, error) {
 	var names []string

@@ -87,7 +87,7 @@ func holdToContract(t *testing.T, w world.World, stage *episode.Stage, r *record
 
 	// What users get back must replay, from its own settings, to the same record.
 	var stored record.Record
-	if err := json.Unmarshal(r.Export(), &stored); err != nil {
+	if err := json.Unmarshal(r.Export(r.Settings), &stored); err != nil {
 		t.Fatalf("%s: %v", where, err)
 	}
 	restaged, err := episode.Restage(w, &stored, episode.Secret{})
@@ -147,7 +147,7 @@ func TestSeedsSplitsAndSecretsGiveDifferentInstances(t *testing.T) {
 				}
 				for seed := range int64(5) {
 					r := start(t, stage, seed).End(nil)
-					if truths[string(r.Truth)] = true; bytes.Contains(r.Export(), []byte("private phrase")) {
+					if truths[string(r.Truth)] = true; bytes.Contains(r.Export(r.Settings), []byte("private phrase")) {
 						t.Error("the record holds the secret")
 					}
 				}

@@ -50,7 +50,7 @@ CSV row for each episode without its transcript.`,
 func exportJSONL(out io.Writer, db *store.DB, filter store.Filter) (n int, err error) {
 	for r, err := range db.Records(filter) {
 		if err == nil {
-			_, err = out.Write(append(r.ExportWith(catalog.Settings(r.Group)), '\n'))
+			_, err = out.Write(append(catalog.Export(r), '\n'))
 		}
 		if err != nil {
 			return n, err

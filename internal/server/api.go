@@ -13,6 +13,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"luca/agent"
+	"luca/internal/catalog"
 	"luca/internal/episode/routes"
 	"luca/internal/episode/table"
 	"luca/internal/version"
@@ -146,7 +147,7 @@ func (s *server) record(w http.ResponseWriter, r *http.Request) {
 	} else if stored, err := s.DB.Get(r.PathValue("id")); err != nil {
 		routes.Fail(w, table.Unknown.Errorf("%v; an episode is stored when it ends", err))
 	} else {
-		routes.Reply(w, http.StatusOK, stored.Export())
+		routes.Reply(w, http.StatusOK, catalog.Export(stored))
 	}
 }
 

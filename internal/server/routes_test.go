@@ -82,7 +82,7 @@ func TestEveryRouteGivesTheSameResults(t *testing.T) {
 			return func(t *testing.T, play script) string {
 				f := serve(t)
 				play(reach(t, f))
-				return string(f.records(t)[0].Export())
+				return string(f.records(t)[0].Export(nil))
 			}
 		}
 		for route, run := range map[string]func(*testing.T, script) string{
@@ -117,7 +117,7 @@ func TestEveryRouteGivesTheSameResults(t *testing.T) {
 				return lucatest.Run(t, dir, "export")
 			},
 			"exec": func(t *testing.T, play script) string {
-				return string(playAsProgram(t, start(), func(url string) { play(overHTTP(t, url)) }).Export())
+				return string(playAsProgram(t, start(), func(url string) { play(overHTTP(t, url)) }).Export(nil))
 			},
 		} {
 			t.Run(name+"/"+route, func(t *testing.T) {
@@ -129,7 +129,7 @@ func TestEveryRouteGivesTheSameResults(t *testing.T) {
 					}
 				})
 				for _, part := range []string{"scores", "truth", "measures", "status", "ending", "calls.#.result"} {
-					expect(t, stored, part, gjson.GetBytes(direct.Export(), part).String())
+					expect(t, stored, part, gjson.GetBytes(direct.Export(nil), part).String())
 				}
 			})
 		}

@@ -175,7 +175,7 @@ func (l *Lab) download(w http.ResponseWriter, r *http.Request) error {
 	stored, err := l.load(r.PathValue("id"))
 	if err == nil {
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(append(stored.Export(), '\n'))
+		_, _ = w.Write(append(catalog.Export(stored), '\n'))
 	}
 	return err
 }
