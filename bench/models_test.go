@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -20,6 +21,8 @@ import (
 // local server that shares the machine. The ideal time is one episode's waits.
 func BenchmarkModelsInFlight(b *testing.B) {
 	const latency, turns = 200 * time.Millisecond, 32
+	// The stand-in's own garbage should not be charged to its client.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	for _, provider := range []string{"vllm", "anthropic", "openai"} {
 		for _, episodes := range []int{100, 1000} {
 			b.Run(fmt.Sprintf("%s/%d", provider, episodes), func(b *testing.B) {
