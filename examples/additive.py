@@ -1,4 +1,12 @@
-def run(session):
+"""Blocks each gene in turn, and predicts a pair by adding its two effects.
+
+luca run --agent examples/additive.py:run --mode healthy
+"""
+
+from luca_world import Session
+
+
+def run(session: Session) -> None:
     info = session.get_info()
     rest = info["baseline_phenotypes"]
     blocked = {gene: session.run_experiment({gene: "BLOCK"})["phenotypes"] for gene in info["gene_names"]}

@@ -7,7 +7,7 @@ import venv
 import pytest
 from support import LUCA, ROOT, records
 
-AGENT = (ROOT / "examples" / "additive.py").read_text()
+AGENT = (ROOT / "docs" / "python.md").read_text(encoding="utf-8").split("```python\n")[1].split("```")[0]
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +71,7 @@ assert pickle.loads(pickle.dumps(Note(None)))
 """
     files = {
         "agent.py": AGENT,
+        "example.py": (ROOT / "examples" / "additive.py").read_text(),
         "my agents é/windows.py": b"\xef\xbb\xbf" + AGENT.replace("\n", "\r\n").encode(),
         "elsewhere/json.py": AGENT,
         "typed.py": typed + AGENT,

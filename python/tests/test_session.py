@@ -196,7 +196,7 @@ def test_a_killed_python_leaves_no_server():
 def test_the_manuals_examples_run(tmp_path):
     manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     agent, *others = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert agent == (ROOT / "examples" / "additive.py").read_text()
+    assert (ROOT / "examples" / "additive.py").read_text().endswith(agent.removeprefix("def run(session):"))
     (tmp_path / "my_agent.py").write_text(agent)
     runnable = [example for example in others if "GRPOTrainer" not in example]
     assert runnable
