@@ -40,9 +40,6 @@ func (m *moments) add(x float64) {
 	m.least, m.most = min(m.least, x), max(m.most, x)
 }
 
-// Mean estimates the mean of scores that lie in [0, 1].
-func Mean(scores []float64) Estimate { return momentsOf(scores).estimate(false) }
-
 // estimate gives the mean with nearly Gaffke's interval: each end allows for one
 // more value at that end of the range, which the sample may have missed. On zeros and
 // ones it is the Clopper–Pearson interval. The range is [0, 1], stretched to
