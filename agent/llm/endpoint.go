@@ -38,6 +38,14 @@ var transport = func() *http.Transport {
 // Do sends a request, and returns a *Failure for anything but success. It
 // follows no redirect, which could carry the key elsewhere.
 func (e *Endpoint) Do(request *http.Request) (*http.Response, error) {
+	if request.GetBody != nil {
+		// An SDK may have wrapped the body, and net/http writes one with its
+		// headers, uncopied, only if it can see that it is in memory.
+		if plain, err := request.GetBody(); err == nil {
+			request = new(*request)
+			request.Body = plain
+		}
+	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		f := Broken("%v", err)

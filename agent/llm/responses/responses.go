@@ -49,11 +49,12 @@ func (*Wire) Frame(r llm.Request) llm.Frame {
 // token's into the SDK's types would cost more than all the rest of a turn.
 func (w *Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
 	var response *http.Response
-	stream := w.service.NewStreaming(ctx, responses.ResponseNewParams{}, option.WithRequestBody("application/json", body), option.WithResponseInto(&response))
-	defer stream.Close()
-	if stream.Err() != nil {
-		return nil, stream.Err()
+	// The body already asks for a stream, which NewStreaming would copy it to say.
+	_, err := w.service.New(ctx, responses.ResponseNewParams{}, option.WithRequestBody("application/json", body), option.WithResponseBodyInto(&response))
+	if err != nil {
+		return nil, err
 	}
+	defer response.Body.Close()
 	var items []string
 	var document []byte
 	events := ssestream.NewDecoder(response)
