@@ -19,6 +19,9 @@ const (
 	maxResamples = 2
 	// minOutput is the least room for a reply that is worth asking for.
 	minOutput = 500
+	// slowestOutput is the tokens a second that the default timeout allows for.
+	// Cutting slow replies off and asking again would favour short ones.
+	slowestOutput = 4
 	// maxBackoff bounds our own waits, and maxWait those that a provider asks for.
 	maxBackoff = 30 * time.Second
 	maxWait    = 15 * time.Minute
@@ -118,7 +121,7 @@ func (q *inquiry) try(ctx context.Context) (entry, error) {
 
 // send returns the reply in the form in which the journal will give it back.
 func (q *inquiry) send(ctx context.Context) (json.RawMessage, *Failure) {
-	timeout := seconds(q.Settings.number("request_timeout", 1800))
+	timeout := seconds(q.Settings.number("request_timeout", max(1800, float64(q.request.MaxOutput/slowestOutput))))
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	document, err := q.Wire.Send(ctx, q.body())
@@ -168,6 +171,9 @@ func (q *inquiry) judge(f *Failure, ticket int) (time.Duration, error) {
 	}
 	switch f.Blame {
 	case Overflow:
+		if len(q.turns) == 0 { // the model has done nothing yet to be scored on
+			return 0, agent.Halt{Cause: message, Advice: "The prompt alone does not fit. Raise the server's context length, or choose another model."}
+		}
 		return 0, agent.Stop{Ending: record.EndingContextLimit, Detail: message}
 	case Policy:
 		return 0, agent.Stop{Ending: record.EndingRefusal, Detail: message}

@@ -54,6 +54,9 @@ func TestErrorsAndStops(t *testing.T) {
 		{"500", adapters, failure(500, "api_error", "", "oops"), retried, "oops"},
 		{"502 as a page", adapters, reply{Status: 502, Body: "<html>\nBad gateway</html>"}, retried, "Bad gateway"},
 		{"503 as a string", adapters, reply{Status: 503, Body: `{"error":"loading"}`}, retried, "503 loading"},
+		{"500 about the window", adapters, failure(500, "api_error", "", "could not allocate the context length"), retried, ""},
+		{"503 about a filter", adapters, failure(503, "api_error", "", "the content_filter service is down"), retried, ""},
+		{"200 holding a 502 about the window", only("openrouter/m"), reply{Status: 200, Body: `{"error":{"code":502,"message":"context length lookup failed"}}`}, retried, ""},
 		{"529", adapters, failure(529, "overloaded_error", "", "Overloaded"), retried, ""},
 		{"429", adapters, failure(429, "rate_limit_error", "", "slow down"), retried, ""},
 		{"429 about tokens", adapters, failure(429, "tokens", "rate_limit_exceeded", "input token count per minute is over the context length allowance"), retried, ""},
@@ -151,7 +154,7 @@ func TestOutputLimitGivesWayToTheModel(t *testing.T) {
 	const capped = "max_tokens is too large: 32000. This model supports at most 16384 completion tokens."
 	across(t, adapters, func(t *testing.T, model string) {
 		newRig(t, model, nil, limited(6000, window)).play().is("scored finished: 5 requests, 1 run, 0 refused, map[output_limit_halved:3]")
-		newRig(t, model, nil, limited(0, window)).play().is("scored context_limit: 7 requests, 0 run, 0 refused, map[output_limit_halved:6]")
+		newRig(t, model, nil, limited(0, window)).play().is("error halt: 7 requests, 0 run, 0 refused, map[output_limit_halved:6]")
 		newRig(t, model, nil, limited(16384, capped)).play().is("scored finished: 3 requests, 1 run, 0 refused, map[output_limit_halved:1]")
 		newRig(t, model, llm.Settings{"max_output_tokens": "20000"}, limited(16384, capped)).play().is("error halt: 1 requests, 0 run, 0 refused, map[]")
 	})

@@ -62,10 +62,12 @@ var statusOf = map[string]int{
 func Classify(status int, header http.Header, body string) *Failure {
 	e := errorIn(body)
 	code, kind := e.Get("code").String(), e.Get("type").Str
+	// A server that owns up to a fault is believed, whatever words it uses.
+	serverFault := status >= 500
 	if status == http.StatusOK {
 		status = cmp.Or(statusOf[code], statusOf[kind], http.StatusInternalServerError)
 		if n, _ := strconv.Atoi(code); n >= 400 && n < 600 {
-			status = n
+			status, serverFault = n, n >= 500
 		}
 	}
 	// OpenRouter keeps the upstream's own words in metadata.
@@ -84,10 +86,10 @@ func Classify(status int, header http.Header, body string) *Failure {
 		f.Blame = NoCredit
 	case status == 429, status == 529, says("rate limit", "rate_limit"):
 		f.Blame = Throttled
-	case says("prompt is too long", "request_too_large", "context_length_exceeded", "input token count", "context length",
+	case !serverFault && says("prompt is too long", "request_too_large", "context_length_exceeded", "input token count", "context length",
 		"available context size", "exceed context limit", "exceeds the context window", "maximum model length"):
 		f.Blame = Overflow
-	case says("content_filter", "content_policy_violation", "bio_policy", "misalignment_policy_violation"):
+	case !serverFault && says("content_filter", "content_policy_violation", "bio_policy", "misalignment_policy_violation"):
 		f.Blame = Policy
 	case status == 500 && says("pars") && says("tool call", "tool_call", "failed to parse input"), says("malformed_function_call"):
 		f.Blame = Malformed

@@ -38,7 +38,7 @@ var Options = []Option{
 	{Setting: world.Setting{Name: "price_cache_write", Help: "the same for tokens written to the cache (default: as input)", Max: 1e6}},
 	{Setting: whole("retries", "further tries of a request that fails (default 8)", 0, 1000)},
 	{Setting: world.Setting{Name: "retry_wait", Help: "seconds before the first retry, doubling up to 30 (default 0.25)", Min: 0.001, Max: 30}},
-	{Setting: world.Setting{Name: "request_timeout", Help: "seconds that one request may take (default 1800)", Min: 0.01, Max: 86400}},
+	{Setting: world.Setting{Name: "request_timeout", Help: "seconds that one request may take (default: 1 for every 4 of max_output_tokens, and at least 1800)", Min: 0.01, Max: 86400}},
 	{Setting: world.Setting{Name: "endpoint", Help: "use NAME_BASE_URL and NAME_API_KEY in place of the provider's variables"}, text: checkEndpoint},
 }
 

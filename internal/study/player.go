@@ -96,6 +96,13 @@ func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
 		if spec.Label != "" {
 			player.Settings["agent"], player.Name = player.Name, spec.Label
 		}
+		twin := func(other Player) bool {
+			return other.Name == player.Name && maps.Equal(other.Settings, player.Settings) &&
+				other.model() != nil && player.model() != nil && other.model().Endpoint.Name != player.model().Endpoint.Name
+		}
+		if slices.ContainsFunc(players[:i], twin) {
+			return nil, fmt.Errorf("%s is given at two endpoints, whose episodes could not be told apart: give each a label", player.Name)
+		}
 		if lane := player.Lane.Name; lane != "" && spec.Concurrency > 0 {
 			widths[lane] = min(spec.Concurrency, cmp.Or(widths[lane], MaxConcurrency))
 		}
