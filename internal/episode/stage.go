@@ -69,15 +69,8 @@ func (s *Stage) Key(seed int64) world.Key { return s.key.For("seed", s.Instance(
 // Start opens an episode. If its instance is skipped, the episode has already
 // ended, and its record gives the reason.
 func (s *Stage) Start(id string, group *record.Group, seed int64, repeat int) (*Live, error) {
-	key, brief := s.Key(seed), s.Condition.Brief()
-	l := &Live{brief: brief, dice: key.For("dice", int64(repeat)), done: make(chan struct{}), record: record.Record{
-		Summary: record.Summary{
-			ID: id, Group: group, Instance: s.Instance(seed), Repeat: repeat,
-			Meta: record.Meta{Program: version.Version, Started: time.Now().UTC()},
-		},
-		Transcript: record.Transcript{Calls: []record.Call{}},
-		Prompt:     brief.Prompt, FileContent: s.Condition.File(),
-	}}
+	key := s.Key(seed)
+	l := &Live{brief: s.Condition.Brief(), dice: key.For("dice", int64(repeat)), done: make(chan struct{}), record: s.blank(id, group, seed, repeat)}
 	var err error
 	if l.referee, err = s.Condition.Open(key); errors.Is(err, world.ErrSkipped) {
 		l.close(record.Skipped, record.EndingSkipped, err.Error())
@@ -85,4 +78,23 @@ func (s *Stage) Start(id string, group *record.Group, seed int64, repeat int) (*
 		return nil, err
 	}
 	return l, nil
+}
+
+// Undrawn is the record of an episode that Start could not open.
+func (s *Stage) Undrawn(id string, group *record.Group, seed int64, repeat int, cause error) *record.Record {
+	r := s.blank(id, group, seed, repeat)
+	r.Status, r.Ending, r.Detail = record.Failed, record.EndingError, cause.Error()
+	return &r
+}
+
+// blank is an episode's record before its first call.
+func (s *Stage) blank(id string, group *record.Group, seed int64, repeat int) record.Record {
+	return record.Record{
+		Summary: record.Summary{
+			ID: id, Group: group, Instance: s.Instance(seed), Repeat: repeat,
+			Meta: record.Meta{Program: version.Version, Started: time.Now().UTC()},
+		},
+		Transcript: record.Transcript{Calls: []record.Call{}},
+		Prompt:     s.Condition.Brief().Prompt, FileContent: s.Condition.File(),
+	}
 }

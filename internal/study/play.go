@@ -3,12 +3,10 @@ package study
 import (
 	"context"
 	"errors"
-	"time"
 
 	"luca/agent"
 	"luca/agent/llm"
 	"luca/internal/store"
-	"luca/internal/version"
 	"luca/record"
 )
 
@@ -25,7 +23,7 @@ func (r *run) play(ctx context.Context, j job) error {
 	}
 	live, err := j.stage.Start(j.id, j.group, j.seed, j.repeat)
 	if err != nil {
-		return r.keep(j.undrawn(err))
+		return r.keep(j.stage.Undrawn(j.id, j.group, j.seed, j.repeat, err))
 	}
 
 	var notes record.Notes
@@ -67,19 +65,6 @@ var endings = map[error]string{
 func (r *run) keep(played *record.Record) error {
 	r.Observer.Ended(&played.Summary)
 	return r.db.Queue(played)
-}
-
-// undrawn is the record of an episode whose instance could not be drawn.
-func (j job) undrawn(cause error) *record.Record {
-	return &record.Record{
-		Summary: record.Summary{
-			ID: j.id, Group: j.group, Instance: j.stage.Instance(j.seed), Repeat: j.repeat,
-			Status: record.Failed, Ending: record.EndingError, Detail: cause.Error(),
-			Meta: record.Meta{Program: version.Version, Started: time.Now().UTC()},
-		},
-		Transcript: record.Transcript{Calls: []record.Call{}},
-		Prompt:     j.stage.Condition.Brief().Prompt, FileContent: j.stage.Condition.File(),
-	}
 }
 
 // journal is one episode's llm.Journal.

@@ -20,7 +20,7 @@ const MaxConcurrency = 4096
 // AgentSpec is an agent as a user describes it.
 type AgentSpec struct {
 	Name    string
-	Label   string // to show in place of the name
+	Label   string // stands in for the name, and so is part of the identity
 	Version string // the user's own mark of a change that we cannot see
 	// TimeLimit bounds each episode of an outside program. Zero is the agent's default.
 	TimeLimit time.Duration
