@@ -74,11 +74,13 @@ def request(method: str, url: str, body: object = None, token: str | None = None
     try:
         last_used, connection = idle.pop()
         if time.monotonic() - last_used > _FRESH_SECONDS:
-            connection.close()  # it opens again by itself
+            connection.close()
     except IndexError:
         kind = http.client.HTTPSConnection if scheme == "https" else http.client.HTTPConnection
         connection = kind(host, timeout=TIMEOUT)
     try:
+        if connection.sock is None:
+            connection.connect()  # here, so that a failure to connect is not passed over below
         with suppress(BrokenPipeError, ConnectionResetError):  # a body over the limit is answered before it is all sent
             connection.request(method, path, content, headers)
         response = connection.getresponse()

@@ -193,6 +193,15 @@ def test_a_killed_python_leaves_no_server():
     pytest.fail("the server is still there")
 
 
+def test_a_reset_while_connecting_is_a_dead_server(monkeypatch):
+    def reset(*args, **kwargs):
+        raise ConnectionResetError
+
+    monkeypatch.setattr("socket.create_connection", reset)
+    with pytest.raises(ServerError, match="no answer"):
+        Server("http://127.0.0.1:1", token="any").world("organism")
+
+
 def test_the_manuals_examples_run(tmp_path):
     manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     agent, *others = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
