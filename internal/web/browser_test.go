@@ -112,10 +112,11 @@ func (b *tab) click(selector string) {
 	b.do(chromedp.MouseClickXY(x, y))
 }
 
-// confirm clicks what must ask first, and answers.
+// confirm clicks what must ask first, and answers. A stray Enter must decline.
 func (b *tab) confirm(selector, answer string) {
 	b.t.Helper()
 	b.click(selector)
+	b.until(query("dialog[open] #no") + " === document.activeElement")
 	b.click("dialog[open] #" + answer)
 }
 
