@@ -1,44 +1,14 @@
 package program
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"luca/record"
 )
-
-// Identity is a digest of the content of each file among the words, or empty
-// if there is none. It changes when an agent's source is edited.
-func Identity(words []string) (string, error) {
-	sum, found := sha256.New(), false
-	for _, word := range words {
-		if info, err := os.Stat(word); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		file, err := os.Open(word)
-		if err != nil {
-			return "", err
-		}
-		size, err := io.Copy(sum, file)
-		if err := errors.Join(err, file.Close()); err != nil {
-			return "", err
-		}
-		fmt.Fprintf(sum, "\x00%d\x00", size)
-		found = true
-	}
-	if !found {
-		return "", nil
-	}
-	return record.Digest(sum.Sum(nil)), nil
-}
 
 var (
 	// shellWord matches one word of a command, with the > before it if it is written to.

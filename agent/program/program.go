@@ -42,6 +42,7 @@ type Program struct {
 	Argv    []string
 	Command string
 	Env     []string // beside those of our own that it inherits
+	Sources Sources  // which must stay as they are
 	// TimeLimit bounds each episode. Zero stands for DefaultTimeLimit.
 	TimeLimit time.Duration
 }
@@ -56,6 +57,9 @@ func (p Program) Play(ctx context.Context, episode agent.Episode) error {
 // timeout is the program's own doing; a failure to start and ctx's end are not.
 // No process that it started is left in its process group.
 func (p Program) PlayAndReport(ctx context.Context, episode agent.Episode) (record.Notes, error) {
+	if err := p.Sources.check(); err != nil {
+		return record.Notes{}, err
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return record.Notes{}, fmt.Errorf("cannot listen for the program: %w", err)

@@ -156,8 +156,9 @@ func TestIdentityFollowsTheFilesThatAreRead(t *testing.T) {
 		for i, content := range []string{"one", "two"} {
 			err := os.WriteFile("my agents/a.py", []byte(content), 0o644)
 			check(t, err)
-			identities[i], err = Identity(Paths(command))
+			sources, err := ReadSources(Paths(command))
 			check(t, err)
+			identities[i] = sources.Identity()
 		}
 		if (identities[0] != identities[1]) != follows {
 			t.Errorf("%s: %q", command, identities)

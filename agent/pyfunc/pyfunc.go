@@ -23,11 +23,10 @@ import (
 
 // A Function is an agent, known to load and to take a session.
 type Function struct {
-	// Identity is a digest of its file, and of the modules beside it that the file imports.
-	Identity string
+	// Sources are its file, and the modules beside it that the file imports.
+	Sources program.Sources
 
 	python, file, name string
-	sources            []string
 	timeLimit          time.Duration
 }
 
@@ -53,8 +52,7 @@ func Load(file, name string, timeLimit time.Duration) (f *Function, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot load %s:%s with %s: %w", file, name, f.python, err)
 	}
-	f.sources = append([]string{f.file}, neighbours...)
-	f.Identity, err = program.Identity(f.sources)
+	f.Sources, err = program.ReadSources(append([]string{f.file}, neighbours...))
 	return f, err
 }
 
@@ -86,9 +84,6 @@ func (f *Function) Play(ctx context.Context, episode agent.Episode) error {
 // PlayAndReport calls the function, and keeps what it printed. Whatever goes
 // wrong before the call is not the function's doing, and leaves no score.
 func (f *Function) PlayAndReport(ctx context.Context, episode agent.Episode) (record.Notes, error) {
-	if now, err := program.Identity(f.sources); err != nil || now != f.Identity {
-		return record.Notes{}, cmp.Or(err, errors.New("the agent's source changed during the run"))
-	}
 	run, err := f.prepare("play")
 	if err != nil {
 		return record.Notes{}, err
@@ -125,6 +120,7 @@ func (f *Function) prepare(mode string) (launch, error) {
 		// Unbuffered, so that a kill loses no output and a traceback comes last.
 		Argv:      []string{f.python, "-u", filepath.Join(folder, python.Runner), mode, f.file, f.name, report},
 		Env:       []string{"LUCA_BINARY=" + self, "PYTHONIOENCODING=utf-8"},
+		Sources:   f.Sources,
 		TimeLimit: f.timeLimit,
 	}, folder, report}, nil
 }

@@ -23,7 +23,7 @@ func pythonPlayer(spec study.AgentSpec) (study.Player, error) {
 	if err != nil {
 		return study.Player{}, err
 	}
-	settings := map[string]string{"function": name, "files": function.Identity}
+	settings := map[string]string{"function": name, "files": function.Sources.Identity()}
 	if spec.TimeLimit != 0 {
 		settings["time_limit"] = spec.TimeLimit.String()
 	}
