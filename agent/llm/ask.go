@@ -157,6 +157,8 @@ func (c *conversation) read(e *entry) (Reply, *Failure) {
 		reply.Stop = CutOff // the likelier of the two
 	case reply.Stop == Finished && reply.empty() && reply.Reasoning == "" && output == 0:
 		f = Broken("the reply is empty")
+	case reply.Stop == Finished && reply.Label == "" && !reply.endsInCall():
+		f = Broken("the reply gives no reason for its end, and may have been cut short")
 	}
 	return reply, f
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"luca/agent"
 	"luca/record"
 	"luca/world"
@@ -166,6 +168,11 @@ func (c *conversation) respond(reply Reply, turn *record.Turn) error {
 }
 
 func (r Reply) empty() bool { return len(r.Calls) == 0 && strings.TrimSpace(r.Text) == "" }
+
+// endsInCall reports whether a reply has calls, and the last of them came whole.
+func (r Reply) endsInCall() bool {
+	return len(r.Calls) > 0 && gjson.Valid(r.Calls[len(r.Calls)-1].Sent.String())
+}
 
 // account adds an entry to the episode's totals.
 func (c *conversation) account(e entry) {

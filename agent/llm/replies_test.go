@@ -1,6 +1,7 @@
 package llm_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -199,6 +200,23 @@ func TestReply16ErrorUnderStatus200(t *testing.T) {
 			play(t, model, reply{Status: 200, Body: body}).is("scored finished: 2 requests, 0 run, 0 refused, map[retries:1]")
 		}
 		play(t, model, reply{Status: 200, Body: `{"error":{"code":402,"message":"Insufficient credits"}}`}).is("error halt: 1 requests, 0 run, 0 refused, map[]")
+	})
+}
+
+// A gateway whose own stream broke passes on what it had, with no reason for the end.
+func TestReplyWithNoFinishReason(t *testing.T) {
+	unlabelled := func(message string, output int) reply {
+		return reply{Status: 200, Body: fmt.Sprintf(`{"choices":[{"finish_reason":null,"message":%s}],"usage":{"prompt_tokens":100,"completion_tokens":%d}}`, message, output)}
+	}
+	calls := func(arguments string) string {
+		return fmt.Sprintf(`{"tool_calls":[{"id":"c","function":{"name":"run_experiment","arguments":%q}}]}`, arguments)
+	}
+	across(t, chatOnly, func(t *testing.T, model string) {
+		for _, cut := range []string{`{"content":"First I will"}`, calls(""), calls(block[:10])} {
+			play(t, model, unlabelled(cut, 5)).is("scored finished: 2 requests, 0 run, 0 refused, map[retries:1]")
+			play(t, model, unlabelled(cut, 32_000)).is("scored output_limit: 1 requests, 0 run, 0 refused, map[]")
+		}
+		play(t, model, unlabelled(calls(block), 5)).is("scored finished: 2 requests, 1 run, 0 refused, map[]")
 	})
 }
 
