@@ -94,10 +94,17 @@ class Episode:
             self.done, self.scores = True, result.get("scores", self.scores)
         return result
 
-    def end(self) -> dict[str, float]:
-        """End the episode if it has not ended, and return its scores. What is unanswered scores 0."""
+    def end(self, ending: str | None = None) -> dict[str, float]:
+        """End the episode if it has not ended, and return its scores. What is unanswered scores 0.
+
+        `ending` tells the record why, as "turn_limit" does. Only what opened an episode can give one.
+        """
         if self.scores is None:
-            self.done, self.scores = True, self._post("/end", {}).body["scores"]
+            if ending and self._server is not None and self._fault is None:
+                ended = self._server.request("POST", f"/v1/episodes/{self.id}/end", {"ending": ending})
+            else:
+                ended = self._post("/end", {}).body
+            self.done, self.scores = True, ended["scores"]
         assert self.scores is not None
         return self.scores
 
@@ -131,7 +138,7 @@ class Episode:
         try:
             # An agent that crashes is scored on what it did. A fault that it swallowed raises here.
             if not isinstance(error, (KeyboardInterrupt, ServerError)):
-                self.end()
+                self.end("crashed" if isinstance(error, Exception) else None)
         finally:
             if self._server is not None:
                 self.abandon("it was interrupted")

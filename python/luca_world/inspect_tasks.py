@@ -15,6 +15,8 @@ from anyio.to_thread import run_sync
 from inspect_ai import Task, task
 from inspect_ai.agent import Agent, AgentState, react
 from inspect_ai.dataset import Sample
+from inspect_ai.event import SampleLimitEvent
+from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageSystem, get_model
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
@@ -36,6 +38,9 @@ NUDGE = (
     "The episode has not ended, and only tool calls count. "
     "Use the tools to finish whatever is left, or call end_episode if nothing is."
 )
+
+# The ending that `luca run` records for each of these reasons that a reply stops.
+_ENDINGS = {"max_tokens": "output_limit", "model_length": "context_limit", "content_filter": "refusal"}
 
 # The episodes in play, by the id in their sample's store.
 _episodes: dict[str | None, Episode] = {}
@@ -144,7 +149,10 @@ def _play(schemas: list[dict[str, Any]]) -> Agent:
 
 async def _on_continue(state: AgentState) -> bool | str:
     episode = _current()
-    if episode.done or _count("luca:turns") >= 50 + 3 * episode.budget:
+    if episode.done:
+        return False
+    if _count("luca:turns") >= 50 + 3 * episode.budget:
+        store().set("luca:ending", "turn_limit")
         return False
     if state.output.message.tool_calls:
         return True
@@ -163,11 +171,21 @@ def episode_scores(names: list[str]) -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         if "luca:scores" not in state.store:  # they are there when a log is scored again
-            state.store.set("luca:scores", await run_sync(_current().end))
+            state.store.set("luca:scores", await run_sync(_current().end, _ending(state)))
         scores = state.store.get("luca:scores")
         return Score(value={name: scores.get(name, math.nan) for name in names})
 
     return score
+
+
+def _ending(state: TaskState) -> str | None:
+    """The limit or refusal that stopped a sample, if one did."""
+    limit = transcript().history.find_last(lambda event: isinstance(event, SampleLimitEvent))
+    if isinstance(limit, SampleLimitEvent):
+        return f"{limit.type}_limit"
+    last_stop = state.output.stop_reason if state.output.choices else ""
+    ending: str | None = state.store.get("luca:ending", _ENDINGS.get(last_stop))
+    return ending
 
 
 async def _cleanup(state: TaskState) -> None:

@@ -63,7 +63,16 @@ def test_a_sample_that_meets_a_limit_is_scored_on_what_it_did(scripts, evaluate,
     log = evaluate("organism", lambda turn: call(**script.calls[turn]), options=limit, **script.settings)
     assert log.samples[0].limit.type == "message"
     assert means(log) == script.scores
-    assert [record["ending"] for record in records(db)] == ["stopped"]
+    assert [record["ending"] for record in records(db)] == ["message_limit"]
+
+
+@pytest.mark.parametrize(
+    ("stop", "ending"),
+    [("model_length", "context_limit"), ("max_tokens", "output_limit"), ("content_filter", "refusal")],
+)
+def test_the_record_says_why_a_model_stopped(evaluate, db, stop, ending):
+    evaluate("circuit", lambda _: counted(ModelOutput.from_content("mockllm", "Hmm.", stop_reason=stop)))
+    assert [(record["status"], record["ending"]) for record in records(db)] == [("scored", ending)]
 
 
 def test_a_large_result_is_not_cut_short(evaluate):
@@ -112,7 +121,7 @@ def test_another_solver_gets_the_tools_and_its_log_can_be_scored_again(scripts, 
 
 
 @pytest.mark.parametrize("tool", [None, "observe_initial"])
-def test_a_model_that_never_ends_is_treated_as_luca_run_treats_it(evaluate, tmp_path, tool):
+def test_a_model_that_never_ends_is_treated_as_luca_run_treats_it(evaluate, tmp_path, db, tool):
     chats = []
 
     class Provider(BaseHTTPRequestHandler):
@@ -147,6 +156,7 @@ def test_a_model_that_never_ends_is_treated_as_luca_run_treats_it(evaluate, tmp_
     log = evaluate("circuit", lambda _: call(tool, {}) if tool else text.model_copy(deep=True), budget=1)
     messages = log.samples[0].messages
     assert sum(m.role == "assistant" for m in messages) == len(chats)
+    assert records(db)[0]["ending"] == records(tmp_path / "run.db")[0]["ending"]
     told = ("system", "user")
     assert [(m.role, m.text) for m in messages if m.role in told] == [
         (m["role"], m["content"]) for m in chats[-1] if m["role"] in told

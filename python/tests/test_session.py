@@ -131,12 +131,14 @@ def test_a_dead_server_raises_even_if_the_agent_swallows_it():
         server.close()
 
 
-@pytest.mark.parametrize(("error", "status"), [(ZeroDivisionError, "scored"), (KeyboardInterrupt, "error")])
-def test_a_crash_is_scored_and_an_interruption_is_not(server, db, error, status):
+@pytest.mark.parametrize(
+    ("error", "status", "ending"), [(ZeroDivisionError, "scored", "crashed"), (KeyboardInterrupt, "error", "error")]
+)
+def test_a_crash_is_scored_and_an_interruption_is_not(server, db, error, status, ending):
     with pytest.raises(error), Session(server=server) as session:
         session.run_experiment(BLOCK)
         raise error
-    assert [(r["id"], r["status"]) for r in records(db)] == [(session.id, status)]
+    assert [(r["id"], r["status"], r["ending"]) for r in records(db)] == [(session.id, status, ending)]
 
 
 def test_an_abandoned_episode_has_no_score(server, db):
