@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
@@ -22,6 +23,8 @@ const (
 	// FormatVersion rises with any change to schema.sql, along with a migration.
 	FormatVersion = 1
 	applicationID = 0x4C554341 // "LUCA"
+	// patience is how long to wait for another process's lock.
+	patience = time.Minute
 )
 
 //go:embed schema.sql
@@ -61,14 +64,15 @@ func open(path string, create bool) (db *DB, err error) {
 	if blank && !create {
 		return nil, errors.New("it is empty; `luca run` fills it")
 	}
-	pool, err := connect(path, "_txlock=immediate&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=journal_mode(WAL)&_pragma=wal_autocheckpoint(4000)")
+	pool, err := connect(path, "_txlock=immediate&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(4000)")
 	if err != nil {
 		return nil, err
 	}
-	if blank {
-		if err := initialise(pool); err != nil {
-			return nil, errors.Join(err, pool.Close())
-		}
+	if err = enterWAL(pool); err == nil && blank {
+		err = initialise(pool)
+	}
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
 	}
 	db = &DB{path: path, pool: pool}
 	db.startWriter()
@@ -80,7 +84,8 @@ func connect(path, options string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: "_pragma=busy_timeout(60000)&" + options}
+	options = fmt.Sprintf("_pragma=busy_timeout(%d)&%s", patience.Milliseconds(), options)
+	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: options}
 	pool, err := sql.Open("sqlite", name.String())
 	if err == nil {
 		pool.SetMaxIdleConns(8)
@@ -107,8 +112,8 @@ func inspect(path string) (blank bool, err error) {
 	var application, format, tables int
 	err = pool.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&application, &format, &tables)
-	switch refusal, _ := errors.AsType[*sqlite.Error](err); {
-	case refusal != nil && refusal.Code() == sqlite3.SQLITE_READONLY_DIRECTORY:
+	switch {
+	case resultCode(err) == sqlite3.SQLITE_READONLY_DIRECTORY:
 		return false, errors.New("even to read it, SQLite must write in its folder: copy it to a folder of your own")
 	case err != nil:
 		return false, err
@@ -120,6 +125,24 @@ func inspect(path string) (blank bool, err error) {
 		return false, fmt.Errorf("a newer LUCA wrote it, in format %d, and this one reads up to %d: upgrade LUCA", format, FormatVersion)
 	}
 	return false, nil
+}
+
+// enterWAL sets the file's journal mode, which lasts. When two processes do so at
+// once, SQLite refuses one without waiting, since each holds a lock that the other needs.
+func enterWAL(pool *sql.DB) error {
+	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+		_, err := pool.Exec("PRAGMA journal_mode = WAL")
+		if resultCode(err) != sqlite3.SQLITE_BUSY || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+func resultCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()
+	}
+	return sqlite3.SQLITE_OK
 }
 
 func initialise(pool *sql.DB) error {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"luca/internal/store"
@@ -155,5 +156,25 @@ func TestWhatIsNotOursIsRefusedUntouched(t *testing.T) {
 		if files, _ := os.ReadDir(folder); !bytes.Equal(before, after) || len(files) != 1 {
 			t.Errorf("%s: the file changed, or others appeared: %v", words, files)
 		}
+	}
+}
+
+// Each process of a trainer may start a server on one new database.
+func TestManyCanCreateOneDatabaseAtOnce(t *testing.T) {
+	for range 100 {
+		path := filepath.Join(t.TempDir(), "luca.db")
+		var creators sync.WaitGroup
+		for range 8 {
+			creators.Go(func() {
+				db, err := store.Create(path)
+				if err == nil {
+					err = db.Close()
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		creators.Wait()
 	}
 }
