@@ -124,7 +124,12 @@ func (q *inquiry) send(ctx context.Context) (json.RawMessage, *Failure) {
 	timeout := seconds(q.Settings.number("request_timeout", max(1800, float64(q.request.MaxOutput/slowestOutput))))
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	document, err := q.Wire.Send(ctx, q.body())
+	var document []byte
+	response, err := q.Endpoint.post(ctx, q.framed, q.body())
+	if err == nil {
+		defer response.Close()
+		document, err = q.Wire.Receive(response)
+	}
 	if f, ok := errors.AsType[*Failure](err); err != nil && ctx.Err() != nil {
 		return nil, Broken("no whole reply within the request_timeout of %s", timeout)
 	} else if ok {

@@ -35,6 +35,7 @@ type conversation struct {
 	limits  limits
 	request Request
 
+	framed  Frame
 	head    []byte // a request, up to its history
 	history []byte // messages, joined by commas
 	ids     map[string]bool
@@ -64,6 +65,7 @@ func (c *conversation) frame(maxOutput int64) {
 		}
 	}
 	fields := record.Encode(frame.Fields)
+	c.framed = frame
 	c.head = fmt.Appendf(fields[:len(fields)-1], ",%q:[", frame.History)
 	for _, message := range frame.Lead {
 		c.head = append(append(c.head, message...), ',')

@@ -1,10 +1,13 @@
 package llm
 
 import (
+	"bytes"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -35,17 +38,18 @@ var transport = func() *http.Transport {
 	return t
 }()
 
-// Do sends a request, and returns a *Failure for anything but success. It
+// post sends a request, and returns a *Failure for anything but success. It
 // follows no redirect, which could carry the key elsewhere.
-func (e *Endpoint) Do(request *http.Request) (*http.Response, error) {
-	if request.GetBody != nil {
-		// An SDK may have wrapped the body, and net/http writes one with its
-		// headers, uncopied, only if it can see that it is in memory.
-		if plain, err := request.GetBody(); err == nil {
-			request = new(*request)
-			request.Body = plain
-		}
+func (e *Endpoint) post(ctx context.Context, frame Frame, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL+frame.Path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
+	request.Header.Set("Content-Type", "application/json")
+	if e.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+e.Key)
+	}
+	maps.Copy(request.Header, frame.Header)
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		f := Broken("%v", err)
@@ -57,11 +61,10 @@ func (e *Endpoint) Do(request *http.Request) (*http.Response, error) {
 	}
 	e.answered.Store(true)
 	if response.StatusCode == http.StatusOK {
-		response.Body = http.MaxBytesReader(nil, response.Body, MaxReply)
-		return response, nil
+		return http.MaxBytesReader(nil, response.Body, MaxReply), nil
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // the status stands without it
+	body, _ = io.ReadAll(io.LimitReader(response.Body, 1<<20)) // the status stands without it
 	return nil, Classify(response.StatusCode, response.Header, string(body))
 }
 

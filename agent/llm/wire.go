@@ -4,10 +4,12 @@
 package llm
 
 import (
-	"context"
+	"io"
+	"net/http"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+	"github.com/tmaxmax/go-sse"
 
 	"luca/record"
 	"luca/world"
@@ -18,9 +20,9 @@ import (
 type Wire interface {
 	// Frame gives the parts of a request that stay the same from turn to turn.
 	Frame(Request) Frame
-	// Send asks once, and returns the whole reply as one JSON document, or a *Failure.
-	Send(ctx context.Context, body []byte) ([]byte, error)
-	// Read interprets what Send returned. A reply that cannot be used comes with a *Failure.
+	// Receive puts the body of a successful response together as one JSON document.
+	Receive(body io.Reader) ([]byte, error)
+	// Read interprets what Receive returned. A reply that cannot be used comes with a *Failure.
 	Read(document string) (Reply, *Failure)
 	// Answer returns the messages that repeat a reply, with its calls as they now stand, and give their results.
 	Answer(Reply) []string
@@ -40,6 +42,8 @@ type Request struct {
 
 // Frame is a request without its conversation.
 type Frame struct {
+	Path    string // below the endpoint's URL
+	Header  http.Header
 	Fields  map[string]any
 	History string   // the name of the field that holds the conversation
 	Lead    []string // messages that come before it
@@ -77,6 +81,19 @@ type Call struct {
 	Arguments string // an object, fit to be sent back
 	Result    string
 	Refused   bool
+}
+
+// Events hands the data of each server-sent event to a function, until that fails or the stream ends.
+func Events(stream io.Reader, each func(gjson.Result) error) error {
+	for event, err := range sse.Read(stream, &sse.ReadConfig{MaxEventSize: MaxReply}) {
+		if err == nil {
+			err = each(gjson.Parse(event.Data))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Message is a message of plain text, which all three APIs spell alike.

@@ -1,11 +1,8 @@
 // Package chat speaks Chat Completions, as most providers and local servers do.
-// It does not stream, and uses no SDK, whose types would drop each provider's own fields.
 package chat
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,7 +17,6 @@ import (
 
 // Wire is an llm.Wire.
 type Wire struct {
-	Endpoint *llm.Endpoint
 	// Adapt, if set, changes a request's fields to suit the provider.
 	Adapt func(r llm.Request, fields map[string]any)
 }
@@ -41,26 +37,11 @@ func (w Wire) Frame(r llm.Request) llm.Frame {
 	if w.Adapt != nil {
 		w.Adapt(r, fields)
 	}
-	return llm.Frame{Fields: fields, History: "messages", Lead: []string{llm.Message("system", r.Prompt)}}
+	return llm.Frame{Path: "/chat/completions", Fields: fields, History: "messages", Lead: []string{llm.Message("system", r.Prompt)}}
 }
 
-// Send implements llm.Wire.
-func (w Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.Endpoint.URL+"/chat/completions", bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if w.Endpoint.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+w.Endpoint.Key)
-	}
-	response, err := w.Endpoint.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	return io.ReadAll(response.Body)
-}
+// Receive implements llm.Wire.
+func (Wire) Receive(body io.Reader) ([]byte, error) { return io.ReadAll(body) }
 
 // Read implements llm.Wire.
 func (Wire) Read(document string) (llm.Reply, *llm.Failure) {

@@ -1,15 +1,12 @@
-// Package messages speaks Anthropic's Messages API, streamed, through its SDK.
+// Package messages speaks Anthropic's Messages API, streamed.
 package messages
 
 import (
 	"cmp"
-	"context"
+	"io"
 	"net/http"
 	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
@@ -18,19 +15,10 @@ import (
 )
 
 // Wire is an llm.Wire.
-type Wire struct{ service anthropic.MessageService }
-
-// New uses the bare service, which unlike the SDK's client reads nothing from the environment.
-func New(e *llm.Endpoint) *Wire {
-	options := []option.RequestOption{option.WithBaseURL(strings.TrimSuffix(e.URL, "/v1")), option.WithHTTPClient(e), option.WithMaxRetries(0)}
-	if e.Key != "" {
-		options = append(options, option.WithAPIKey(e.Key))
-	}
-	return &Wire{anthropic.NewMessageService(options...)}
-}
+type Wire struct{}
 
 // Frame implements llm.Wire.
-func (*Wire) Frame(r llm.Request) llm.Frame {
+func (Wire) Frame(r llm.Request) llm.Frame {
 	fields := map[string]any{
 		"model": r.Model, "system": r.Prompt, "tools": r.Tools, "max_tokens": r.MaxOutput, "stream": true,
 		"cache_control": map[string]any{"type": "ephemeral"}, // which follows the conversation's end
@@ -39,26 +27,14 @@ func (*Wire) Frame(r llm.Request) llm.Frame {
 		fields["thinking"] = map[string]any{"type": "adaptive", "display": "summarized"}
 		fields["output_config"] = map[string]any{"effort": r.Effort}
 	}
-	return llm.Frame{Fields: fields, History: "messages"}
+	return llm.Frame{Path: "/messages", Header: http.Header{"Anthropic-Version": {"2026-10-21"}}, Fields: fields, History: "messages"}
 }
 
-// Send implements llm.Wire.
-func (w *Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
-	var response *http.Response
-	stream := w.service.NewStreaming(ctx, anthropic.MessageNewParams{}, option.WithRequestBody("application/json", body), option.WithResponseInto(&response))
-	defer stream.Close()
-	if stream.Err() != nil {
-		return nil, stream.Err()
-	}
+// Receive implements llm.Wire.
+func (Wire) Receive(body io.Reader) ([]byte, error) {
 	var m message
-	events := ssestream.NewDecoder(response)
-	for events.Next() {
-		if err := m.add(gjson.ParseBytes(events.Event().Data)); err != nil {
-			return nil, err
-		}
-	}
-	if !m.stopped {
-		return nil, cmp.Or(events.Err(), llm.ErrStreamCut)
+	if err := llm.Events(body, m.add); !m.stopped {
+		return nil, cmp.Or(err, llm.ErrStreamCut)
 	}
 	return m.document(), nil
 }
@@ -69,7 +45,7 @@ var stops = map[string]llm.Stop{
 }
 
 // Read implements llm.Wire.
-func (*Wire) Read(document string) (llm.Reply, *llm.Failure) {
+func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 	whole := gjson.Parse(document)
 	reply := llm.Reply{Label: whole.Get("stop_reason").Str, Message: whole.Get("content")}
 	if u := whole.Get("usage"); u.IsObject() {
@@ -98,7 +74,7 @@ func (*Wire) Read(document string) (llm.Reply, *llm.Failure) {
 }
 
 // Answer implements llm.Wire.
-func (*Wire) Answer(reply llm.Reply) []string {
+func (Wire) Answer(reply llm.Reply) []string {
 	var blocks []string
 	var results []any
 	for _, block := range reply.Message.Array() {

@@ -17,7 +17,7 @@ import (
 
 type provider struct {
 	name, url   string
-	wire        func(*llm.Endpoint) llm.Wire
+	wire        llm.Wire
 	concurrency int
 	local       bool   // it needs no key
 	otherKey    string // a variable to read if NAME_API_KEY is not set
@@ -27,33 +27,29 @@ type provider struct {
 }
 
 var providers = []provider{
-	{name: "anthropic", url: "https://api.anthropic.com", wire: func(e *llm.Endpoint) llm.Wire { return messages.New(e) }, concurrency: 8, check: checkAnthropic},
-	{name: "openai", url: "https://api.openai.com/v1", wire: func(e *llm.Endpoint) llm.Wire { return responses.New(e) }, concurrency: 8},
-	{name: "together", url: "https://api.together.ai/v1", wire: plainChat, concurrency: 8},
-	{name: "google", url: "https://generativelanguage.googleapis.com/v1beta/openai", wire: plainChat, concurrency: 8, otherKey: "GEMINI_API_KEY"},
-	{name: "openrouter", url: "https://openrouter.ai/api/v1", wire: openRouter, concurrency: 8, reportsCost: true},
-	{name: "vllm", url: "http://localhost:8000/v1", wire: plainChat, concurrency: 32, local: true},
-	{name: "ollama", url: "http://localhost:11434/v1", wire: plainChat, concurrency: 2, local: true, truncates: true},
-	{name: "llamacpp", url: "http://localhost:8080/v1", wire: plainChat, concurrency: 2, local: true},
+	{name: "anthropic", url: "https://api.anthropic.com", wire: messages.Wire{}, concurrency: 8, check: checkAnthropic},
+	{name: "openai", url: "https://api.openai.com/v1", wire: responses.Wire{}, concurrency: 8},
+	{name: "together", url: "https://api.together.ai/v1", wire: chat.Wire{}, concurrency: 8},
+	{name: "google", url: "https://generativelanguage.googleapis.com/v1beta/openai", wire: chat.Wire{}, concurrency: 8, otherKey: "GEMINI_API_KEY"},
+	{name: "openrouter", url: "https://openrouter.ai/api/v1", wire: chat.Wire{Adapt: openRouter}, concurrency: 8, reportsCost: true},
+	{name: "vllm", url: "http://localhost:8000/v1", wire: chat.Wire{}, concurrency: 32, local: true},
+	{name: "ollama", url: "http://localhost:11434/v1", wire: chat.Wire{}, concurrency: 2, local: true, truncates: true},
+	{name: "llamacpp", url: "http://localhost:8080/v1", wire: chat.Wire{}, concurrency: 2, local: true},
 }
 
-func plainChat(e *llm.Endpoint) llm.Wire { return chat.Wire{Endpoint: e} }
-
-func openRouter(e *llm.Endpoint) llm.Wire {
-	return chat.Wire{Endpoint: e, Adapt: func(r llm.Request, fields map[string]any) {
-		delete(fields, "max_tokens")
-		delete(fields, "reasoning_effort")
-		fields["max_completion_tokens"], fields["session_id"] = r.MaxOutput, r.Session
-		if r.Effort != "" {
-			fields["reasoning"] = map[string]any{"effort": r.Effort}
-		}
-		if r.Effort != "" || r.Temperature != nil {
-			fields["provider"] = map[string]any{"require_parameters": true} // or they may be dropped in silence
-		}
-		if strings.HasPrefix(r.Model, "anthropic/") {
-			fields["cache_control"] = map[string]any{"type": "ephemeral"}
-		}
-	}}
+func openRouter(r llm.Request, fields map[string]any) {
+	delete(fields, "max_tokens")
+	delete(fields, "reasoning_effort")
+	fields["max_completion_tokens"], fields["session_id"] = r.MaxOutput, r.Session
+	if r.Effort != "" {
+		fields["reasoning"] = map[string]any{"effort": r.Effort}
+	}
+	if r.Effort != "" || r.Temperature != nil {
+		fields["provider"] = map[string]any{"require_parameters": true} // or they may be dropped in silence
+	}
+	if strings.HasPrefix(r.Model, "anthropic/") {
+		fields["cache_control"] = map[string]any{"type": "ephemeral"}
+	}
 }
 
 func checkAnthropic(s llm.Settings) error {
@@ -113,7 +109,7 @@ func (d *Directory) Find(name string, given llm.Settings) (Model, error) {
 		unready = fmt.Errorf("%s: %w", name, unready)
 	}
 	return Model{
-		Agent: &llm.Agent{Model: model, Settings: settings, Wire: p.wire(endpoint), Endpoint: endpoint, ReportsCost: p.reportsCost, Truncates: p.truncates},
+		Agent: &llm.Agent{Model: model, Settings: settings, Wire: p.wire, Endpoint: endpoint, ReportsCost: p.reportsCost, Truncates: p.truncates},
 		Name:  name, Concurrency: p.concurrency, Unready: unready,
 	}, nil
 }
@@ -140,8 +136,8 @@ func (d *Directory) endpoint(p provider, prefix string) (*llm.Endpoint, error) {
 	case strings.ContainsFunc(e.Key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return e, fmt.Errorf("%s_API_KEY holds a space or another character that no key has", prefix)
 	}
-	if u.Path == "" && p.local {
-		u.Path = "/v1"
+	if u.Path == "" && p.local || p.name == "anthropic" && !strings.HasSuffix(u.Path, "/v1") {
+		u.Path += "/v1"
 	}
 	e.URL = u.String()
 	if d.endpoints == nil {

@@ -1,16 +1,13 @@
-// Package responses speaks OpenAI's Responses API, streamed, through its SDK.
+// Package responses speaks OpenAI's Responses API, streamed.
 package responses
 
 import (
 	"cmp"
-	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/ssestream"
-	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/gjson"
 
 	"luca/agent/llm"
@@ -18,15 +15,10 @@ import (
 )
 
 // Wire is an llm.Wire.
-type Wire struct{ service responses.ResponseService }
-
-// New uses the bare service, since the SDK's client sends OPENAI_API_KEY to any URL.
-func New(e *llm.Endpoint) *Wire {
-	return &Wire{responses.NewResponseService(option.WithBaseURL(e.URL), option.WithAPIKey(e.Key), option.WithHTTPClient(e), option.WithMaxRetries(0))}
-}
+type Wire struct{}
 
 // Frame implements llm.Wire.
-func (*Wire) Frame(r llm.Request) llm.Frame {
+func (Wire) Frame(r llm.Request) llm.Frame {
 	var tools []any
 	for _, t := range r.Tools {
 		// Left unsaid, strict mode would hold this provider's models to other rules than the rest.
@@ -42,24 +34,14 @@ func (*Wire) Frame(r llm.Request) llm.Frame {
 	if r.Temperature != nil {
 		fields["temperature"] = *r.Temperature
 	}
-	return llm.Frame{Fields: fields, History: "input"}
+	return llm.Frame{Path: "/responses", Fields: fields, History: "input"}
 }
 
-// Send implements llm.Wire. It reads events as JSON, since decoding each
-// token's into the SDK's types would cost more than all the rest of a turn.
-func (w *Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
-	var response *http.Response
-	// The body already asks for a stream, which NewStreaming would copy it to say.
-	_, err := w.service.New(ctx, responses.ResponseNewParams{}, option.WithRequestBody("application/json", body), option.WithResponseBodyInto(&response))
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
+// Receive implements llm.Wire.
+func (Wire) Receive(body io.Reader) ([]byte, error) {
 	var items []string
 	var document []byte
-	events := ssestream.NewDecoder(response)
-	for events.Next() {
-		event := gjson.ParseBytes(events.Event().Data)
+	err := llm.Events(body, func(event gjson.Result) error {
 		switch kind := event.Get("type").Str; kind {
 		case "response.output_item.done":
 			items = append(items, event.Get("item").Raw)
@@ -67,12 +49,13 @@ func (w *Wire) Send(ctx context.Context, body []byte) ([]byte, error) {
 			document = essence(strings.TrimPrefix(kind, "response."), event.Get("response"), items)
 		case "error", "":
 			if document == nil && (kind == "error" || event.Get("error").Exists()) {
-				return nil, llm.Classify(http.StatusOK, nil, event.Raw)
+				return llm.Classify(http.StatusOK, nil, event.Raw)
 			}
 		}
-	}
+		return nil
+	})
 	if document == nil {
-		return nil, cmp.Or(events.Err(), llm.ErrStreamCut)
+		return nil, cmp.Or(err, llm.ErrStreamCut)
 	}
 	return document, nil
 }
@@ -91,7 +74,7 @@ func essence(status string, response gjson.Result, items []string) []byte {
 }
 
 // Read implements llm.Wire.
-func (*Wire) Read(document string) (llm.Reply, *llm.Failure) {
+func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 	response := gjson.Parse(document)
 	reply := llm.Reply{Label: cmp.Or(response.Get("incomplete_details.reason").Str, response.Get("status").Str), Message: response.Get("output")}
 	if u := response.Get("usage"); u.IsObject() {
@@ -134,7 +117,7 @@ func (*Wire) Read(document string) (llm.Reply, *llm.Failure) {
 }
 
 // Answer implements llm.Wire.
-func (*Wire) Answer(reply llm.Reply) []string {
+func (Wire) Answer(reply llm.Reply) []string {
 	var items, results []string
 	for _, item := range reply.Message.Array() {
 		raw := item.Raw
