@@ -37,7 +37,7 @@ func BenchmarkExperiment(b *testing.B) {
 						b.Fatal(err)
 					}
 					c := condition.(*organism.Condition)
-					in, err := c.Draw(world.Key{}.For("benchmark", seed))
+					in, err := c.Draw(b.Context(), world.Key{}.For("benchmark", seed))
 					if err != nil {
 						b.Fatal(err)
 					}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"luca/internal/lucatest"
-	"luca/internal/report"
+	"luca/report"
 )
 
 // BenchmarkPages times every page on 100,000 episodes, with two of 1,280 genes

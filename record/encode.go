@@ -19,10 +19,10 @@ func Encode(value any) json.RawMessage {
 	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
 }
 
-// Export writes the record with the given settings repeated at the top level,
+// Export writes the record as users get it by any route, with all its settings repeated at the top level,
 // numbers and booleans unquoted, which makes each a data frame's column.
-func (r *Record) Export(settings map[string]string) json.RawMessage {
-	text := Encode(r)
+func (r *Record) Export() json.RawMessage {
+	text, settings := Encode(r), r.AllSettings()
 	text = text[:len(text)-1]
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if name == "budget" {

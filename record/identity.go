@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+
+	"luca/world"
 )
 
 // A Group is everything about an episode but its instance and repeat. Records
@@ -32,6 +34,18 @@ func Digest(content []byte) string {
 
 // Key identifies the group.
 func (g *Group) Key() string { return Digest(Encode(g)) }
+
+// About describes the group's world. It is blank if this program lacks that
+// world at that version, since what another version meant is unknown.
+func (g *Group) About() world.About {
+	if w, err := world.Find(g.World); err == nil && w.About().Version == g.WorldVersion {
+		return w.About()
+	}
+	return world.About{}
+}
+
+// AllSettings returns the group's settings, with those that it leaves to the world.
+func (g *Group) AllSettings() world.Settings { return g.About().Complete(g.Settings) }
 
 // ID is the identity of a planned episode in the group with the given key.
 func ID(groupKey string, instance Instance, repeat int) string {

@@ -13,9 +13,20 @@ type About struct {
 	// Version rises with any change that alters an instance, a result or a score.
 	Version  int
 	Settings []Setting
-	Tools    []Tool
-	// Scores lists every key that an Outcome's scores can hold, Composite first.
-	Scores []string
+	// Tools lists every tool. A Brief has those that its condition offers.
+	Tools []Tool
+	// Scores lists every score that an episode can have, Earned and Composite first.
+	Scores []Score
+	// RankBy, if set, names the score that ranks agents under some settings. See Ranking.
+	RankBy func(Settings) string
+	// Pinned names the settings and scores that every record of this version holds.
+	// Any other setting is left out of a record at its default, and any other score
+	// may be missing from one, so a world can grow and its stored records stand.
+	Pinned []string
+	// SeededFiles says that a file fixes only part of an instance, and a seed draws the rest.
+	SeededFiles bool
+	// Default marks the world that is played when none is named.
+	Default bool
 }
 
 // Tool is something that an agent can call. Its schema keeps to the part of
@@ -28,12 +39,6 @@ type Tool struct {
 
 // EndTool is the tool, present in every world, that ends an episode at will.
 const EndTool = "end_episode"
-
-// Composite is the headline score, present in every Outcome and within [0, 1].
-const Composite = "composite"
-
-// Scores maps a score's name to its value. A score that was not asked is absent.
-type Scores map[string]float64
 
 // Ended is the result of a call that ends an episode.
 type Ended struct {

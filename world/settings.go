@@ -107,14 +107,28 @@ func (a About) FillDefaults(settings Settings) {
 	}
 }
 
-// Complete returns a copy of canonical settings, with the values that they imply.
+// Complete returns a copy of canonical settings, with the defaults and the values that they imply.
 func (a About) Complete(settings Settings) Settings {
 	complete := Settings{}
+	maps.Copy(complete, settings)
+	a.FillDefaults(complete)
 	for _, s := range a.Settings {
-		if s.Implied != nil {
-			complete[s.Name] = s.Implied(settings)
+		if _, given := complete[s.Name]; !given && s.Implied != nil {
+			complete[s.Name] = s.Implied(complete)
 		}
 	}
-	maps.Copy(complete, settings)
 	return complete
+}
+
+// Recorded returns what a record keeps of canonical settings: all but those
+// that are at their default and not Pinned.
+func (a About) Recorded(settings Settings) Settings {
+	recorded := Settings{}
+	maps.Copy(recorded, settings)
+	for _, s := range a.Settings {
+		if recorded[s.Name] == s.Default && !slices.Contains(a.Pinned, s.Name) {
+			delete(recorded, s.Name)
+		}
+	}
+	return recorded
 }

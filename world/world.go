@@ -7,6 +7,7 @@
 package world
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 )
@@ -25,8 +26,8 @@ type Condition interface {
 	// File is the canonical form of the file that was configured, or nil.
 	File() []byte
 	// Open starts an episode on the instance that key draws. An error that
-	// wraps ErrSkipped concerns this instance alone.
-	Open(key Key) (Episode, error)
+	// wraps ErrSkipped concerns this instance alone. A long draw ends with ctx.
+	Open(ctx context.Context, key Key) (Episode, error)
 }
 
 // An Episode referees one agent on one instance. It is not safe for concurrent

@@ -1,6 +1,7 @@
 package bayes
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -89,7 +90,7 @@ func takeCensus(c organism.Config) *census {
 		wanted *= 3
 	}
 	for draw, drawn := 0, 0; drawn < wanted && s.setbacks < mostSetbacks; draw++ {
-		in, err := condition.Draw(world.Key{}.For("bayes census", int64(draw)))
+		in, err := condition.Draw(context.Background(), world.Key{}.For("bayes census", int64(draw)))
 		if errors.Is(err, world.ErrSkipped) {
 			s.setbacks++
 			continue

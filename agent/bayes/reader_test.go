@@ -28,7 +28,7 @@ func admit(t *testing.T, seed int64) patient {
 		t.Fatal(err)
 	}
 	open := func() world.Episode {
-		episode, err := condition.Open(world.Key{}.For("patient", seed))
+		episode, err := condition.Open(t.Context(), world.Key{}.For("patient", seed))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -193,7 +193,7 @@ func TestKeyStaysWithItsProvider(t *testing.T) {
 		header := o.last().HTTP.Header.Clone()
 		equal(t, "the credential", header.Get("Authorization"), "Bearer "+key)
 		header.Del("Authorization")
-		kept := fmt.Sprint(header, o.last().Body.Raw, string(o.Export(o.Settings)), o.reason, fmt.Sprintf("%s", r.journal.entries))
+		kept := fmt.Sprint(header, o.last().Body.Raw, string(o.Export()), o.reason, fmt.Sprintf("%s", r.journal.entries))
 		if strings.Contains(kept, "test-key") || strings.Contains(kept, "of-the-environment") {
 			t.Errorf("%s: a key is in %s", name, kept)
 		}
@@ -221,7 +221,7 @@ func TestEpisodesBackOffTogether(t *testing.T) {
 	var episodes sync.WaitGroup
 	for range 48 {
 		episodes.Go(func() {
-			live, err := r.stage.Start("id", nil, 0, 0)
+			live, err := r.env.Start(t.Context(), "id", nil, 0, 0)
 			if err == nil {
 				err = r.model.Play(t.Context(), live)
 			}

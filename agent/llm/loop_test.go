@@ -32,7 +32,7 @@ func TestEveryProviderPlaysTheSameEpisode(t *testing.T) {
 		equal(t, "a turn's text", o.Turns[1].Text, "Next, run_experiment.")
 		equal(t, "a turn's tokens", o.Turns[1].Usage.Tokens(), fakemodel.TokensPerTurn)
 
-		body, brief := o.last().Body, r.stage.Condition.Brief()
+		body, brief := o.last().Body, r.env.Condition.Brief()
 		equal(t, "the model", body.Get("model").Str, "some/model:7b")
 		equal(t, "the prompt", body.Get(`[system,instructions,messages.0.content].0`).Str, brief.Prompt)
 		equal(t, "the limit", o.last().MaxOutput(), 32_000)
@@ -168,7 +168,7 @@ func TestResumeAfterEveryTurn(t *testing.T) {
 			equal(t, "a request", request.Body.Raw, whole.requests[i].Body.Raw)
 		}
 		o.Meta.Started, o.Meta.Seconds = whole.Meta.Started, whole.Meta.Seconds
-		equal(t, "the record", string(o.Export(o.Settings)), string(whole.Export(whole.Settings)))
+		equal(t, "the record", string(o.Export()), string(whole.Export()))
 		equal(t, "the requests of a sitting with nothing left to ask", len(r.play().requests), len(whole.requests))
 	})
 }
@@ -200,7 +200,7 @@ var spellings = []string{
 }
 
 func TestSpellingsReadAsTheyDoDirectly(t *testing.T) {
-	direct, err := stage(t, world.Settings{"tier": "easy"}).Start("id", nil, 0, 0)
+	direct, err := env(t, world.Settings{"tier": "easy"}).Start(t.Context(), "id", nil, 0, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

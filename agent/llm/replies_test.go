@@ -275,7 +275,7 @@ func TestReply19PromptShortened(t *testing.T) {
 
 	// One long result can take a conversation far past the window in a step.
 	r := newRig(t, viaChat, nil, script(info("{}"), with(says("What was the task?"), func(r *reply) { r.Input = 2048 })))
-	r.stage = stage(t, world.Settings{"tier": "easy", "genes": "2000", "rules": "published", "inter_density": "0.001"})
+	r.env = env(t, world.Settings{"tier": "easy", "genes": "2000", "rules": "published", "inter_density": "0.001"})
 	r.play().is("error halt: 2 requests, 1 run, 0 refused, map[truncated_prompts:1]")
 	// The reply to the shortened prompt is not taken up on resuming.
 	o := r.play().is("scored finished: 3 requests, 1 run, 0 refused, map[truncated_prompts:1]")

@@ -13,7 +13,7 @@ import (
 	"luca/agent"
 	"luca/agent/llm"
 	"luca/agent/llm/provider"
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/internal/fakemodel"
 	"luca/record"
 	"luca/world"
@@ -93,7 +93,7 @@ func (m *memory) Append(entry []byte, _ record.Usage) error {
 type rig struct {
 	t       *testing.T
 	model   provider.Model
-	stage   *episode.Stage
+	env     *episode.Env
 	journal *memory
 
 	mu       sync.Mutex
@@ -111,9 +111,9 @@ func getenv(variables []string) func(string) string {
 	}
 }
 
-func stage(t *testing.T, settings world.Settings) *episode.Stage {
+func env(t *testing.T, settings world.Settings) *episode.Env {
 	t.Helper()
-	s, err := episode.NewStage(organism.World{}, settings, nil, "", episode.Secret{})
+	s, err := episode.NewEnv(organism.World{}, settings, nil, "", episode.Secret{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -122,7 +122,7 @@ func stage(t *testing.T, settings world.Settings) *episode.Stage {
 
 func newRig(t *testing.T, name string, settings llm.Settings, model func(*fakemodel.Request) reply) *rig {
 	t.Helper()
-	r := &rig{t: t, journal: new(memory), stage: stage(t, world.Settings{"tier": "easy"})}
+	r := &rig{t: t, journal: new(memory), env: env(t, world.Settings{"tier": "easy"})}
 	server := fakemodel.Start(t, func(request *fakemodel.Request) reply {
 		r.mu.Lock()
 		r.requests = append(r.requests, request)
@@ -164,14 +164,14 @@ type outcome struct {
 
 func (r *rig) play() outcome {
 	r.t.Helper()
-	live, err := r.stage.Start("id", r.stage.Group(r.model.Name, nil), 0, 0)
+	live, err := r.env.Start(r.t.Context(), "id", r.env.Group(r.model.Name, nil), 0, 0)
 	if err != nil {
 		r.t.Fatal(err)
 	}
 	notes, reason := r.model.Resume(r.t.Context(), live, r.journal)
 	played := live.End(reason)
 	played.Annotate(notes)
-	if err := r.stage.Verify(played); err != nil {
+	if err := r.env.Verify(r.t.Context(), played); err != nil {
 		r.t.Error(err)
 	}
 	made := 0

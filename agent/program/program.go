@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"luca/agent"
-	"luca/internal/episode/routes"
+	"luca/internal/routes"
 	"luca/record"
 )
 

@@ -18,7 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"luca/agent"
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/internal/lucatest"
 	"luca/record"
 	"luca/world/organism"
@@ -33,9 +33,9 @@ func check(t *testing.T, err error) {
 
 func play(ctx context.Context, t *testing.T, p Program) *record.Record {
 	t.Helper()
-	stage, err := episode.NewStage(organism.World{}, nil, nil, "", episode.Secret{})
+	env, err := episode.NewEnv(organism.World{}, nil, nil, "", episode.Secret{})
 	check(t, err)
-	live, err := stage.Start("id", stage.Group("program", nil), 0, 0)
+	live, err := env.Start(t.Context(), "id", env.Group("program", nil), 0, 0)
 	check(t, err)
 	var notes record.Notes
 	r, _ := live.Play(ctx, agent.Func(func(ctx context.Context, e agent.Episode) (err error) {
@@ -116,7 +116,7 @@ print(web.urlopen(url + "/end", b"").read().decode(), os.environ["LUCA_MCP_URL"]
 web.urlopen(url + "x")`}})
 	if string(r.Calls[0].Arguments) != `{"text":"[redacted]"}` || r.Ending != "finished" ||
 		!strings.Contains(r.Output, `"reward":0} True`) || !strings.Contains(r.Output, "404") {
-		t.Errorf("%s", r.Export(r.Settings))
+		t.Errorf("%s", r.Export())
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"luca/agent"
-	"luca/internal/episode/routes"
-	"luca/internal/episode/table"
+	"luca/internal/pool"
+	"luca/internal/routes"
 	"luca/record"
 	"luca/world"
 )
@@ -30,7 +30,7 @@ type served struct {
 func (s *served) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	key, route := routes.Split(r.URL.Path)
 	if key != s.key || !strings.HasPrefix(r.URL.Path, routes.Prefix) {
-		routes.Fail(w, table.Unknown.Errorf("there is nothing here but LUCA_EPISODE_URL and LUCA_MCP_URL"))
+		routes.Fail(w, pool.Unknown.Errorf("there is nothing here but LUCA_EPISODE_URL and LUCA_MCP_URL"))
 		return
 	}
 	s.reached.Store(true)
@@ -52,12 +52,12 @@ func (s *served) Call(tool string, arguments json.RawMessage) (agent.Reply, erro
 }
 
 // End calls the tool that ends an episode, since an agent has no other way to its scores.
-func (s *served) End(error) (table.Result, error) {
+func (s *served) End(error) (pool.Result, error) {
 	_, _ = s.Call(world.EndTool, nil) // which cannot fail
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.scores == nil {
-		return table.Result{}, table.Gone.Errorf("the episode ended at its limit of calls, and its scores are in its record")
+		return pool.Result{}, pool.Gone.Errorf("the episode ended at its limit of calls, and its scores are in its record")
 	}
-	return table.Result{Done: true, Ending: record.EndingFinished, Scores: s.scores, Reward: s.scores[world.Composite]}, nil
+	return pool.Result{Done: true, Ending: record.EndingFinished, Scores: s.scores, Reward: s.scores[world.Composite]}, nil
 }

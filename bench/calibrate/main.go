@@ -15,13 +15,13 @@ import (
 	"strings"
 
 	"luca/agent"
-	"luca/agent/baseline"
 	"luca/agent/bayes"
 	"luca/agent/lab"
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/record"
 	"luca/world"
 	"luca/world/organism"
+	"luca/world/organism/baseline"
 	"luca/world/portable"
 )
 
@@ -128,13 +128,13 @@ func (t *tally) add(w *watcher, r *record.Record) error {
 }
 
 func calibrate(play agent.Func, settings world.Settings, split string, seeds record.Seeds) error {
-	stage, err := episode.NewStage(organism.World{}, settings, nil, split, episode.Secret{})
+	env, err := episode.NewEnv(organism.World{}, settings, nil, split, episode.Secret{})
 	if err != nil {
 		return err
 	}
 	t := tally{Tier: settings["tier"], Scores: world.Scores{}}
 	for seed := range seeds.All() {
-		live, err := stage.Start("", stage.Group("", nil), seed, 0)
+		live, err := env.Start(context.Background(), "", env.Group("", nil), seed, 0)
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,8 @@ package main
 import (
 	"os"
 
-	"luca/internal/cli"
+	"luca/cli"
+	_ "luca/world/all"
 )
 
 func main() { os.Exit(cli.Main()) }

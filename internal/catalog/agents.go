@@ -1,11 +1,12 @@
+// Package catalog finds agents by name.
 package catalog
 
 import (
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 
+	"luca/agent"
 	"luca/agent/llm/provider"
 	"luca/internal/study"
 	"luca/world"
@@ -15,13 +16,11 @@ import (
 type Catalog struct{}
 
 // World finds a world by name.
-func (Catalog) World(name string) (world.World, error) { return World(name) }
+func (Catalog) World(name string) (world.World, error) { return world.Find(name) }
 
-// Builtins returns a world's own agents.
-func Builtins(w world.World) (players []study.Player) {
-	e, _ := find(w.About().Name)
-	for _, b := range e.agents {
-		players = append(players, study.Player{Agent: b.play, Name: b.name, Settings: map[string]string{"builtin": strconv.Itoa(b.version)}})
+func builtins(w world.World) (players []study.Player) {
+	for _, b := range agent.Builtins(w) {
+		players = append(players, study.Player{Agent: b.Agent, Name: b.Name, Settings: b.Settings()})
 	}
 	return players
 }
@@ -29,7 +28,7 @@ func Builtins(w world.World) (players []study.Player) {
 // Players finds an agent for each spec, or all the built-in ones for none.
 func (Catalog) Players(w world.World, specs []study.AgentSpec) ([]study.Player, error) {
 	if len(specs) == 0 {
-		return Builtins(w), nil
+		return builtins(w), nil
 	}
 	players := make([]study.Player, len(specs))
 	models := &provider.Directory{Getenv: os.Getenv}
@@ -56,7 +55,7 @@ func findPlayer(w world.World, spec study.AgentSpec, models *provider.Directory)
 		return modelPlayer(w, spec, models)
 	}
 	var names []string
-	for _, player := range Builtins(w) {
+	for _, player := range builtins(w) {
 		if strings.EqualFold(strings.TrimSpace(spec.Name), player.Name) {
 			return player, nil
 		}

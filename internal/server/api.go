@@ -13,9 +13,8 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"luca/agent"
-	"luca/internal/catalog"
-	"luca/internal/episode/routes"
-	"luca/internal/episode/table"
+	"luca/internal/pool"
+	"luca/internal/routes"
 	"luca/internal/version"
 	"luca/record"
 	"luca/world"
@@ -52,7 +51,7 @@ func (s *server) status(w http.ResponseWriter, _ *http.Request) {
 	routes.Reply(w, http.StatusOK, struct {
 		Version string `json:"version"`
 		Storing bool   `json:"storing"`
-		table.Load
+		pool.Load
 	}{version.Version, s.DB != nil, s.Table.Load()})
 }
 
@@ -84,7 +83,7 @@ func describe(about world.About) worldDescription {
 			settings[i].Min, settings[i].Max = &s.Min, &s.Max
 		}
 	}
-	return worldDescription{about.Name, about.Summary, about.Version, settings, about.Tools, about.Scores}
+	return worldDescription{about.Name, about.Summary, about.Version, settings, about.Tools, about.ScoreNames()}
 }
 
 func (s *server) listWorlds(w http.ResponseWriter, _ *http.Request) {
@@ -107,7 +106,7 @@ func (s *server) about(name string) (world.About, error) {
 			return each.About(), nil
 		}
 	}
-	return world.About{}, table.Unknown.Errorf("unknown world %.40q: choose from %s", name, strings.Join(names, ", "))
+	return world.About{}, pool.Unknown.Errorf("unknown world %.40q: choose from %s", name, strings.Join(names, ", "))
 }
 
 func (s *server) open(w http.ResponseWriter, r *http.Request) {
@@ -125,16 +124,16 @@ func (s *server) open(w http.ResponseWriter, r *http.Request) {
 	}{seat.ID, url, url + "/mcp", routes.Briefing(seat.Brief())})
 }
 
-func (s *server) openSeat(w http.ResponseWriter, r *http.Request) (*table.Seat, error) {
+func (s *server) openSeat(w http.ResponseWriter, r *http.Request) (*pool.Session, error) {
 	body, err := routes.ReadBody(w, r)
 	if err != nil {
 		return nil, err
 	}
-	fields, err := table.Fields(body)
+	fields, err := pool.Fields(body)
 	if err != nil {
 		return nil, err
 	}
-	request := table.Request{Via: "http"}
+	request := pool.Request{Via: "http"}
 	if err := request.Read(fields); err != nil {
 		return nil, err
 	}
@@ -143,11 +142,11 @@ func (s *server) openSeat(w http.ResponseWriter, r *http.Request) (*table.Seat, 
 
 func (s *server) record(w http.ResponseWriter, r *http.Request) {
 	if s.DB == nil {
-		routes.Fail(w, table.Unknown.Errorf("this server stores no episodes: start it without --no-store"))
+		routes.Fail(w, pool.Unknown.Errorf("this server stores no episodes: start it without --no-store"))
 	} else if stored, err := s.DB.Get(r.PathValue("id")); err != nil {
-		routes.Fail(w, table.Unknown.Errorf("%v; an episode is stored when it ends", err))
+		routes.Fail(w, pool.Unknown.Errorf("%v; an episode is stored when it ends", err))
 	} else {
-		routes.Reply(w, http.StatusOK, catalog.Export(stored))
+		routes.Reply(w, http.StatusOK, stored.Export())
 	}
 }
 
@@ -164,7 +163,7 @@ func (s *server) end(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	result, err := seat.End(why.reason())
-	if why.Error != "" && err != nil && routes.Failure(err).Code == table.Gone {
+	if why.Error != "" && err != nil && routes.Failure(err).Code == pool.Gone {
 		routes.Reply(w, http.StatusOK, map[string]any{"done": true, "ending": record.EndingError})
 		return
 	}
@@ -190,7 +189,7 @@ func (e *ending) read(w http.ResponseWriter, r *http.Request) error {
 	err = decoder.Decode(e)
 	unscored := e.Ending == record.EndingError || e.Ending == record.EndingSkipped
 	if err != nil || e.Ending != "" && (e.Error != "" || unscored || !endingName.MatchString(e.Ending)) {
-		return table.Invalid.Errorf(`send {"ending": "a_short_name", "detail": "…"} to score the episode, or {"error": "…"} to leave it unscored`)
+		return pool.Invalid.Errorf(`send {"ending": "a_short_name", "detail": "…"} to score the episode, or {"error": "…"} to leave it unscored`)
 	}
 	return nil
 }
@@ -209,7 +208,7 @@ func (e *ending) reason() error {
 func (s *server) abandon(w http.ResponseWriter, r *http.Request) {
 	seat, err := s.Table.FindID(r.PathValue("id"))
 	if err == nil {
-		err = seat.Leave(agent.Stop{Ending: table.EndingAbandoned})
+		err = seat.Leave(agent.Stop{Ending: pool.EndingAbandoned})
 	}
 	routes.Answer(w, map[string]bool{"done": true}, err)
 }

@@ -14,9 +14,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"luca/internal/episode/routes"
-	"luca/internal/episode/table"
 	"luca/internal/lucatest"
+	"luca/internal/pool"
+	"luca/internal/routes"
 	"luca/record"
 )
 
@@ -127,7 +127,7 @@ func TestLinkSignsABrowserIn(t *testing.T) {
 }
 
 func TestOtherOriginsAndNamesAreRefused(t *testing.T) {
-	f := serve(t, func(c *Config, _ *table.Config) {
+	f := serve(t, func(c *Config, _ *pool.Config) {
 		c.Hosts, c.PublicURL = []string{"Allowed.test"}, &url.URL{Scheme: "http", Host: "luca.test:8000"}
 	})
 	_, public := f.Open(t, "")
@@ -185,7 +185,7 @@ func TestAgentsSeeNoSeedTruthOrEarlyScore(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	f := serve(t, func(_ *Config, c *table.Config) { c.Episodes, c.Memory = 2, 12<<20 })
+	f := serve(t, func(_ *Config, c *pool.Config) { c.Episodes, c.Memory = 2, 12<<20 })
 	refused := func(request string, wanted int, cause string) {
 		t.Helper()
 		if status, reply := f.Ask(t, "POST", "/v1/episodes", request); status != wanted || !strings.Contains(reply, cause) {
@@ -227,7 +227,7 @@ func TestCallWithNoNameIsARefusal(t *testing.T) {
 }
 
 func TestIdleEpisodeEnds(t *testing.T) {
-	f := serve(t, func(_ *Config, c *table.Config) { c.Idle = 200 * time.Millisecond })
+	f := serve(t, func(_ *Config, c *pool.Config) { c.Idle = 200 * time.Millisecond })
 	_, untouched := f.Open(t, "")
 	var called string
 	eventually(t, "a call came in time", func() bool {
@@ -270,7 +270,7 @@ func TestShutdownScoresNothingThatItCutsShort(t *testing.T) {
 
 func TestEpisodeThatCannotBeStoredIsKept(t *testing.T) {
 	var mended atomic.Bool
-	f := serve(t, func(_ *Config, c *table.Config) {
+	f := serve(t, func(_ *Config, c *pool.Config) {
 		put := c.Store
 		c.Store = func(r *record.Record) error {
 			if !mended.Load() {

@@ -12,34 +12,35 @@ import (
 	"github.com/coder/websocket"
 	"github.com/tidwall/gjson"
 
-	"luca/internal/catalog"
-	"luca/internal/episode/table"
 	"luca/internal/lucatest"
+	"luca/internal/pool"
 	"luca/internal/store"
 	"luca/record"
+	"luca/world"
+	_ "luca/world/all"
 )
 
 // A fixture is a server in this process, with a real database and listener.
 type fixture struct {
 	lucatest.Server
 	db    *store.DB
-	table *table.Table
+	table *pool.Pool
 	stop  func() error
 }
 
-func serve(t *testing.T, adjust ...func(*Config, *table.Config)) *fixture {
+func serve(t *testing.T, adjust ...func(*Config, *pool.Config)) *fixture {
 	t.Helper()
 	db, err := store.Create(filepath.Join(t.TempDir(), "luca.db"))
 	check(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("a page")) })
-	config := Config{Worlds: catalog.Worlds(), DB: db, Token: "to ken/+", Pages: page}
-	tableConfig := table.Config{Limits: table.DefaultLimits, World: catalog.World, Store: db.PutRepeat}
+	config := Config{Worlds: world.All(), DB: db, Token: "to ken/+", Pages: page}
+	tableConfig := pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat}
 	for _, change := range adjust {
 		change(&config, &tableConfig)
 	}
-	config.Table = table.New(tableConfig)
+	config.Table = pool.New(tableConfig)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)

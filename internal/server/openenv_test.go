@@ -7,7 +7,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/tidwall/gjson"
 
-	"luca/internal/episode/table"
+	"luca/internal/pool"
 	"luca/record"
 )
 
@@ -27,7 +27,7 @@ func TestOpenEnvPaysTheNamedScoreOnce(t *testing.T) {
 	expect(t, c.send("state", "null"), "data", `{"episode_id":"e1","step_count":1}`)
 	expect(t, c.call("end_episode", "{}"), "data.reward", "1", "data.done", "true", "data.observation.scores.prediction", "0")
 	expect(t, c.call("end_episode", "{}"), "data.reward", "0", "data.done", "true")
-	expect(t, string(f.records(t)[1].Export(nil)), "split", "train", "seed", "5", "repeat", "1", "agent_settings.via", "openenv")
+	expect(t, string(f.records(t)[1].Export()), "split", "train", "seed", "5", "repeat", "1", "agent_settings.via", "openenv")
 }
 
 func TestOpenEnvMistakesAreObservations(t *testing.T) {
@@ -49,7 +49,7 @@ func TestOpenEnvMistakesAreObservations(t *testing.T) {
 }
 
 func TestOpenEnvScoresOnlyWhatWasPlayed(t *testing.T) {
-	f := serve(t, func(_ *Config, c *table.Config) { c.Episodes = 1 })
+	f := serve(t, func(_ *Config, c *pool.Config) { c.Episodes = 1 })
 	c := f.dial(t, "organism", "")
 	c.send("reset", `{"agent": "probe"}`)
 	c.send("reset", `{"agent": "replaced"}`)
@@ -93,7 +93,7 @@ func TestOpenEnvSessionOutlivesItsSocket(t *testing.T) {
 
 func TestOpenEnvAnswersPingsDuringASlowReply(t *testing.T) {
 	proceed := make(chan struct{})
-	f := serve(t, func(_ *Config, c *table.Config) { c.Store = func(*record.Record) error { <-proceed; return nil } })
+	f := serve(t, func(_ *Config, c *pool.Config) { c.Store = func(*record.Record) error { <-proceed; return nil } })
 	c := f.dial(t, "organism", "")
 	c.send("reset", "{}")
 	check(t, c.Write(t.Context(), websocket.MessageText, []byte(`{"type":"step","data":{"tool_name":"end_episode"}}`)))

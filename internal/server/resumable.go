@@ -1,14 +1,15 @@
 package server
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"sync"
 
 	"luca/agent"
-	"luca/internal/episode"
-	"luca/internal/episode/table"
+	"luca/episode"
+	"luca/internal/pool"
 	"luca/internal/store"
 	"luca/record"
 	"luca/world"
@@ -26,25 +27,25 @@ type Resumable struct {
 	played int // of the stored calls
 }
 
-// Resume opens the episode that the stage, the request's agent and seed, and
+// Resume opens the episode that the environment, the request's agent and seed, and
 // the repeat name, where it was left. Without a seed, the first to open it
 // draws an unguessable one.
-func Resume(db *store.DB, stage *episode.Stage, request table.Request, repeat int) (*Resumable, error) {
+func Resume(db *store.DB, env *episode.Env, request pool.Request, repeat int) (*Resumable, error) {
 	label, settings, err := request.Identity()
 	if err != nil {
 		return nil, err
 	}
-	group := stage.Group(label, settings)
-	named, seed := stage.Instance(-1), table.RandomSeed()
+	group := env.Group(label, settings)
+	named, seed := env.Instance(-1), pool.RandomSeed()
 	if request.Seed != nil {
-		named, seed = stage.Instance(*request.Seed), *request.Seed
+		named, seed = env.Instance(*request.Seed), *request.Seed
 	}
 	id, seed, err := db.Resumable(record.ID(group.Key(), named, repeat), record.Digest([]byte(rand.Text())), seed)
 	if err != nil {
 		return nil, err
 	}
 	r := &Resumable{ID: id, db: db}
-	if r.live, err = stage.Start(id, group, seed, 0); err != nil {
+	if r.live, err = env.Start(context.Background(), id, group, seed, 0); err != nil {
 		return nil, err
 	}
 	if r.Ended() {
@@ -84,7 +85,7 @@ func (r *Resumable) Call(tool string, arguments json.RawMessage) (reply agent.Re
 		err = r.storeIfEnded()
 	}
 	if err != nil {
-		return agent.Reply{}, table.Unavailable.Errorf("%v", err)
+		return agent.Reply{}, pool.Unavailable.Errorf("%v", err)
 	}
 	return reply, nil
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"luca/agent"
 	"luca/agent/program"
-	"luca/internal/catalog"
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/internal/lucatest"
 	"luca/record"
 	"luca/world"
@@ -56,19 +56,19 @@ func overStdio(t *testing.T, dir string, args ...string) *mcp.ClientSession {
 // mistakes, and then makes the same calls by each route.
 func TestEveryRouteGivesTheSameResults(t *testing.T) {
 	for name, settings := range map[string]world.Settings{"organism": {"mode": "disease"}, "circuit": {}} {
-		w, err := catalog.World(name)
+		w, err := world.Find(name)
 		check(t, err)
-		stage, err := episode.NewStage(w, settings, nil, "test", episode.Secret{})
+		env, err := episode.NewEnv(w, settings, nil, "test", episode.Secret{})
 		check(t, err)
 		start := func() *episode.Live {
-			live, err := stage.Start("id", stage.Group("script", nil), 4, 0)
+			live, err := env.Start(t.Context(), "id", env.Group("script", nil), 4, 0)
 			check(t, err)
 			return live
 		}
 		live := start()
 		live.Call("no_such_tool", nil)
 		live.Call("run_experiment", []byte(`{"surplus":"<é>"}`))
-		check(t, catalog.Builtins(w)[2].Agent.Play(t.Context(), live))
+		check(t, agent.Builtins(w)[2].Agent.Play(t.Context(), live))
 		live.Call(world.EndTool, nil)
 		direct := live.End(nil)
 		if direct.Scores[world.Composite] == 0 {
@@ -82,7 +82,7 @@ func TestEveryRouteGivesTheSameResults(t *testing.T) {
 			return func(t *testing.T, play script) string {
 				f := serve(t)
 				play(reach(t, f))
-				return string(f.records(t)[0].Export(nil))
+				return string(f.records(t)[0].Export())
 			}
 		}
 		for route, run := range map[string]func(*testing.T, script) string{
@@ -117,7 +117,7 @@ func TestEveryRouteGivesTheSameResults(t *testing.T) {
 				return lucatest.Run(t, dir, "export")
 			},
 			"exec": func(t *testing.T, play script) string {
-				return string(playAsProgram(t, start(), func(url string) { play(overHTTP(t, url)) }).Export(nil))
+				return string(playAsProgram(t, start(), func(url string) { play(overHTTP(t, url)) }).Export())
 			},
 		} {
 			t.Run(name+"/"+route, func(t *testing.T) {
@@ -129,7 +129,7 @@ func TestEveryRouteGivesTheSameResults(t *testing.T) {
 					}
 				})
 				for _, part := range []string{"scores", "truth", "measures", "status", "ending", "calls.#.result"} {
-					expect(t, stored, part, gjson.GetBytes(direct.Export(nil), part).String())
+					expect(t, stored, part, gjson.GetBytes(direct.Export(), part).String())
 				}
 			})
 		}

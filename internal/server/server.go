@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"luca/internal/episode/routes"
-	"luca/internal/episode/table"
+	"luca/internal/pool"
+	"luca/internal/routes"
 	"luca/internal/server/openenv"
 	"luca/internal/store"
 	"luca/world"
@@ -20,7 +20,7 @@ import (
 
 // Config is what a server needs.
 type Config struct {
-	Table  *table.Table
+	Table  *pool.Pool
 	Worlds []world.World
 	DB     *store.DB // nil if nothing is stored
 	Token  string    // the operator's
@@ -92,7 +92,7 @@ func newHandler(ctx context.Context, config Config) http.Handler {
 }
 
 func unknownRoute(w http.ResponseWriter, r *http.Request) {
-	routes.Fail(w, table.Unknown.Errorf("there is no route %s %.80q: GET /v1/openapi.json lists them", r.Method, r.URL.Path))
+	routes.Fail(w, pool.Unknown.Errorf("there is no route %s %.80q: GET /v1/openapi.json lists them", r.Method, r.URL.Path))
 }
 
 // smallBody is the most that a request may bring without counting against the
@@ -123,7 +123,7 @@ func (s *server) serveEpisode(w http.ResponseWriter, r *http.Request) {
 }
 
 // episodeURL is all that an agent needs, and opens nothing else.
-func (s *server) episodeURL(r *http.Request, seat *table.Seat) string {
+func (s *server) episodeURL(r *http.Request, seat *pool.Session) string {
 	base := "http://" + r.Host
 	if s.PublicURL != nil {
 		base = strings.TrimSuffix(s.PublicURL.String(), "/")

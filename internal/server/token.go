@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"strings"
 
-	"luca/internal/episode/routes"
-	"luca/internal/episode/table"
+	"luca/internal/pool"
+	"luca/internal/routes"
 	"luca/record"
 )
 
@@ -54,7 +54,7 @@ func (s *server) requireToken(next http.Handler) http.Handler {
 
 func refuseStranger(w http.ResponseWriter) {
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	routes.Reply(w, http.StatusUnauthorized, table.Error{
+	routes.Reply(w, http.StatusUnauthorized, pool.Error{
 		Message: "this needs the server's token: use a link that luca serve printed, or send Authorization: Bearer TOKEN", Code: "unauthorized",
 	})
 }

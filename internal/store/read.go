@@ -91,8 +91,12 @@ func scanSummary(rows *sql.Rows, g storedGroup, more ...any) (*record.Summary, e
 	if audit == nil {
 		audit = sql.RawBytes("null")
 	}
-	return s, errors.Join(decodeNumbers(scores, &s.Scores), decodeNumbers(measures, &s.Measures),
+	err := errors.Join(decodeNumbers(scores, &s.Scores), decodeNumbers(measures, &s.Measures),
 		json.Unmarshal(traits, &s.Traits), json.Unmarshal(meta, &s.Meta), json.Unmarshal(audit, &s.Audit))
+	if s.Scores != nil {
+		s.About().Derive(s.Scores)
+	}
+	return s, err
 }
 
 func scanRecord(rows *sql.Rows, g storedGroup) (*record.Record, error) {

@@ -14,6 +14,7 @@ import (
 
 	"luca/internal/store"
 	"luca/record"
+	_ "luca/world/all"
 )
 
 func sample(id string, status record.Status, composite float64) *record.Record {
@@ -74,8 +75,8 @@ func TestARecordComesBackWhole(t *testing.T) {
 	db, path := filled(t, r, sample("abd", record.Scored, 0))
 	got, err := db.Get("abc")
 	check(t, err)
-	if !bytes.Equal(got.Export(got.Settings), r.Export(r.Settings)) || got.Prompt != r.Prompt || !bytes.Equal(got.FileContent, r.FileContent) {
-		t.Errorf("got %s, want %s", got.Export(got.Settings), r.Export(r.Settings))
+	if !bytes.Equal(got.Export(), r.Export()) || got.Prompt != r.Prompt || !bytes.Equal(got.FileContent, r.FileContent) {
+		t.Errorf("got %s, want %s", got.Export(), r.Export())
 	}
 	if _, err := db.Get("ab"); err == nil || !strings.Contains(err.Error(), "several ids") {
 		t.Errorf("an ambiguous prefix gave %v", err)

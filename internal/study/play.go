@@ -21,9 +21,9 @@ func (r *run) play(ctx context.Context, j job) error {
 		r.Observer.Ended(nil)
 		return nil
 	}
-	live, err := j.stage.Start(j.id, j.group, j.seed, j.repeat)
+	live, err := j.env.Start(ctx, j.id, j.group, j.seed, j.repeat)
 	if err != nil {
-		return r.keep(j.stage.Undrawn(j.id, j.group, j.seed, j.repeat, err))
+		return r.keep(j.env.Undrawn(j.id, j.group, j.seed, j.repeat, err))
 	}
 
 	var notes record.Notes
@@ -83,7 +83,7 @@ func (j journal) Entries() ([][]byte, error) {
 func (j journal) Reserve(expected record.Usage) (func(), error) { return j.run.meter.reserve(expected) }
 
 func (j journal) Append(entry []byte, used record.Usage) error {
-	at := store.Place{ID: j.job.id, GroupKey: j.job.key, Instance: j.job.stage.Instance(j.job.seed), Repeat: j.job.repeat}
+	at := store.Place{ID: j.job.id, GroupKey: j.job.key, Instance: j.job.env.Instance(j.job.seed), Repeat: j.job.repeat}
 	if err := j.run.db.AppendTurn(at, entry, used); err != nil {
 		j.run.abort(err) // nothing more may be paid for that cannot be kept
 		return err

@@ -33,21 +33,21 @@ func (s *Study) Prepare(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var failed atomic.Bool
-	failures := make([]error, len(s.stages))
-	for i, stage := range s.stages {
+	failures := make([]error, len(s.envs))
+	for i, env := range s.envs {
 		if failed.Load() || ctx.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			key := stage.Key(s.Seeds[0].First)
-			drawn, err := stage.Condition.Open(key)
+			key := env.Key(s.Seeds[0].First)
+			drawn, err := env.Condition.Open(ctx, key)
 			if err != nil && !errors.Is(err, world.ErrSkipped) {
 				failures[i] = err
 				failed.Store(true)
 			} else if err == nil && i < maxPrimed {
-				p := &primed{Condition: stage.Condition, key: key}
+				p := &primed{Condition: env.Condition, key: key}
 				p.drawn.Store(&drawn)
-				stage.Condition = p
+				env.Condition = p
 			}
 			return nil
 		})
@@ -68,11 +68,11 @@ type primed struct {
 	drawn atomic.Pointer[world.Episode]
 }
 
-func (p *primed) Open(key world.Key) (world.Episode, error) {
+func (p *primed) Open(ctx context.Context, key world.Key) (world.Episode, error) {
 	if key == p.key {
 		if drawn := p.drawn.Swap(nil); drawn != nil {
 			return *drawn, nil
 		}
 	}
-	return p.Condition.Open(key)
+	return p.Condition.Open(ctx, key)
 }

@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
 	"luca/world"
@@ -23,14 +23,14 @@ type Study struct {
 	Cap     Cap // this shard's part of the plan's
 	shard   Shard
 	players []Player
-	stages  []*episode.Stage
+	envs    []*episode.Env
 	cells   []*cell
 	byGroup map[string]map[string]*cell // by the group's key, then the file's digest
 }
 
-// A cell is one player on one stage.
+// A cell is one player on one environment.
 type cell struct {
-	stage  *episode.Stage
+	env    *episode.Env
 	player *Player
 	group  *record.Group
 	key    string // the group's
@@ -51,17 +51,17 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 	if s.Repeats < 1 || s.Repeats > maxRepeats {
 		return nil, fmt.Errorf("repeats must be from 1 to %d, not %d", maxRepeats, s.Repeats)
 	}
-	if len(plan.Files) > 0 {
+	var err error
+	if s.World, err = catalog.World(plan.World); err != nil {
+		return nil, err
+	}
+	if len(plan.Files) > 0 && !s.World.About().SeededFiles {
 		if plan.Seeds != "" {
 			return nil, errors.New("a file is one fixed instance, so seeds do not apply: use repeats to play it more than once")
 		}
 		plan.Seeds = "0"
 	}
-	var err error
 	if s.Seeds, err = record.ParseSeeds(cmp.Or(plan.Seeds, defaultSeeds)); err != nil {
-		return nil, err
-	}
-	if s.World, err = catalog.World(plan.World); err != nil {
 		return nil, err
 	}
 	if s.players, err = plan.players(s.World, catalog); err != nil {
@@ -70,17 +70,17 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 	if s.Cap, err = plan.Cap.share(s.shard, s.players); err != nil {
 		return nil, err
 	}
-	stages, err := plan.Stages(s.World, secret)
+	envs, err := episode.LoadEnvs(s.World, plan.Grids, plan.Files, plan.Splits, secret)
 	if err != nil {
 		return nil, err
 	}
-	for _, stage := range stages {
+	for _, env := range envs {
 		before := len(s.cells)
 		for i := range s.players {
-			s.add(stage, &s.players[i])
+			s.add(env, &s.players[i])
 		}
 		if len(s.cells) > before {
-			s.stages = append(s.stages, stage)
+			s.envs = append(s.envs, env)
 		}
 	}
 	if s.Seeds.Len() > math.MaxInt64/int64(len(s.cells)*s.Repeats) {
@@ -90,10 +90,10 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 }
 
 // add makes a cell, unless the study already has its like.
-func (s *Study) add(stage *episode.Stage, player *Player) {
-	c := &cell{stage: stage, player: player, group: stage.Group(player.Name, player.Settings)}
+func (s *Study) add(env *episode.Env, player *Player) {
+	c := &cell{env: env, player: player, group: env.Group(player.Name, player.Settings)}
 	c.key = c.group.Key()
-	file := stage.Instance(0).File
+	file := env.Instance(0).File
 	c.offset = int64(crc32.ChecksumIEEE([]byte(c.key + file)))
 	if s.byGroup[c.key] == nil {
 		s.byGroup[c.key] = map[string]*cell{}
@@ -101,38 +101,6 @@ func (s *Study) add(stage *episode.Stage, player *Player) {
 	if s.byGroup[c.key][file] == nil {
 		s.byGroup[c.key][file], s.cells = c, append(s.cells, c)
 	}
-}
-
-// Stages configures each of the plan's conditions.
-func (p Plan) Stages(w world.World, secret episode.Secret) (stages []*episode.Stage, err error) {
-	var conditions []world.Settings
-	for _, grid := range orZero(p.Grids) {
-		more, err := grid.combinations(w.About(), len(p.Files) == 0)
-		if err != nil {
-			return nil, err
-		}
-		conditions = append(conditions, more...)
-	}
-	for _, path := range orZero(p.Files) {
-		for _, split := range orZero(p.Splits) {
-			for _, settings := range conditions {
-				stage, err := episode.LoadStage(w, settings, path, split, secret)
-				if err != nil {
-					return nil, err
-				}
-				stages = append(stages, stage)
-			}
-		}
-	}
-	return stages, nil
-}
-
-// orZero makes an empty list stand for one default.
-func orZero[T any](list []T) []T {
-	if len(list) == 0 {
-		return make([]T, 1)
-	}
-	return list
 }
 
 // Size counts the episodes of the study's shard.
@@ -173,7 +141,7 @@ func (s *Study) jobs(cells []*cell) iter.Seq[job] {
 		for seed := range s.Seeds.All() {
 			for repeat := range s.Repeats {
 				for _, c := range cells {
-					if s.owns(c, seed, repeat) && !yield(job{c, record.ID(c.key, c.stage.Instance(seed), repeat), seed, repeat}) {
+					if s.owns(c, seed, repeat) && !yield(job{c, record.ID(c.key, c.env.Instance(seed), repeat), seed, repeat}) {
 						return
 					}
 				}

@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"luca/agent"
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
 	"luca/world"
@@ -55,11 +55,11 @@ func (f *fixture) Configure(settings world.Settings, file []byte) (world.Conditi
 	return counting{condition, f}, err
 }
 
-func (c counting) Open(key world.Key) (world.Episode, error) {
+func (c counting) Open(ctx context.Context, key world.Key) (world.Episode, error) {
 	if draw := c.draws.Add(1); c.spoil != nil && c.spoil(draw) != nil {
 		return nil, c.spoil(draw)
 	}
-	return c.Condition.Open(key)
+	return c.Condition.Open(ctx, key)
 }
 
 type failer interface{ Fatal(...any) }
@@ -105,7 +105,7 @@ func play(ctx context.Context, t *testing.T, s *Study, workers int) (string, err
 
 func TestEachInstanceIsDrawnOnce(t *testing.T) {
 	f := new(fixture)
-	if _, err := play(t.Context(), t, f.study(t, Plan{Seeds: "5-6", Grids: []Grid{{"budget": {"1", "2", "3"}}}}, "a"), 2); err != nil || f.draws.Load() != 6 {
+	if _, err := play(t.Context(), t, f.study(t, Plan{Seeds: "5-6", Grids: []world.Grid{{"budget": {"1", "2", "3"}}}}, "a"), 2); err != nil || f.draws.Load() != 6 {
 		t.Errorf("6 episodes took %d draws: %v", f.draws.Load(), err)
 	}
 }
@@ -170,7 +170,7 @@ func TestShardsAreDisjointCompleteAndStable(t *testing.T) {
 		first, count := rapid.Int64Range(0, record.MaxSeed-99).Draw(t, "first"), rapid.Int64Range(1, 7).Draw(t, "shards")
 		plan := Plan{
 			Seeds:   fmt.Sprintf("%d-%d,%d", first, first+rapid.Int64Range(0, 9).Draw(t, "span"), first+rapid.Int64Range(0, 20).Draw(t, "other")),
-			Repeats: rapid.IntRange(1, 3).Draw(t, "repeats"), Grids: []Grid{{"budget": {"1", "2"}}},
+			Repeats: rapid.IntRange(1, 3).Draw(t, "repeats"), Grids: []world.Grid{{"budget": {"1", "2"}}},
 		}
 		deal := func(plan Plan, agents ...string) map[string]int64 {
 			shardOf := map[string]int64{}
@@ -178,7 +178,7 @@ func TestShardsAreDisjointCompleteAndStable(t *testing.T) {
 				plan.Shard = Shard{index, count}
 				s, before := new(fixture).study(t, plan, agents...), len(shardOf)
 				for j := range s.jobs(s.cells) {
-					if shardOf[j.id] = index; s.cellOf(j.key, j.stage.Instance(j.seed), j.repeat) != j.cell {
+					if shardOf[j.id] = index; s.cellOf(j.key, j.env.Instance(j.seed), j.repeat) != j.cell {
 						t.Fatalf("shard %d does not know its own episode", index)
 					}
 				}
@@ -232,7 +232,7 @@ func TestOverride(t *testing.T) {
 		"genes 30":         "[map[genes:[30] tier:[medium]] map[genes:[30] tier:[hard]]]",
 		"mode disease":     "[map[mode:[disease] tier:[medium]] map[genes:[30] mode:[disease] tier:[hard]]]",
 	} {
-		plan, words := Plan{Grids: []Grid{{"tier": {"medium"}}, {"tier": {"hard"}, "genes": {"30"}}}}, strings.Fields(override)
+		plan, words := Plan{Grids: []world.Grid{{"tier": {"medium"}}, {"tier": {"hard"}, "genes": {"30"}}}}, strings.Fields(override)
 		if plan.Override(words[0], words[1:]); fmt.Sprint(plan.Grids) != want {
 			t.Errorf("%s: got %v", override, plan.Grids)
 		}

@@ -30,7 +30,7 @@ func Format(plan study.Plan, w world.World) string {
 
 	conditions := make([]entries, len(plan.Grids))
 	for _, setting := range w.About().Settings {
-		if len(plan.Grids) > 0 && !slices.ContainsFunc(plan.Grids, func(g study.Grid) bool { return !slices.Equal(g[setting.Name], plan.Grids[0][setting.Name]) }) {
+		if len(plan.Grids) > 0 && !slices.ContainsFunc(plan.Grids, func(g world.Grid) bool { return !slices.Equal(g[setting.Name], plan.Grids[0][setting.Name]) }) {
 			lines.addSetting(setting, plan.Grids[0][setting.Name])
 			continue
 		}

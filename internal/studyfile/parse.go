@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"luca/agent/llm"
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/internal/study"
 	"luca/record"
 	"luca/world"
@@ -128,7 +128,7 @@ func Parse(content []byte, worlds Worlds) (plan study.Plan, err error) {
 		return plan, err
 	}
 
-	shared := study.Grid{}
+	shared := world.Grid{}
 	var seeds []string
 	k := keys{
 		"description": set(&plan.Description),
@@ -144,7 +144,7 @@ func Parse(content []byte, worlds Worlds) (plan study.Plan, err error) {
 		MaxCost.Name:   number(MaxCost, &plan.Cap.Cost),
 		MaxTokens.Name: number(MaxTokens, &plan.Cap.Tokens),
 		"conditions": each(func(n node) error {
-			plan.Grids = append(plan.Grids, study.Grid{})
+			plan.Grids = append(plan.Grids, world.Grid{})
 			return gridKeys(w, plan.Grids[len(plan.Grids)-1]).read(n, "a condition")
 		}),
 		"agents": each(func(n node) error { return readAgent(n, &plan) }),
@@ -157,7 +157,7 @@ func Parse(content []byte, worlds Worlds) (plan study.Plan, err error) {
 
 	plan.Seeds = strings.Join(seeds, ",")
 	if plan.Grids == nil {
-		plan.Grids = []study.Grid{{}}
+		plan.Grids = []world.Grid{{}}
 	}
 	for i, own := range plan.Grids {
 		plan.Grids[i] = maps.Clone(shared)
@@ -166,7 +166,7 @@ func Parse(content []byte, worlds Worlds) (plan study.Plan, err error) {
 	return plan, nil
 }
 
-func gridKeys(w world.World, grid study.Grid) keys {
+func gridKeys(w world.World, grid world.Grid) keys {
 	k := keys{}
 	for _, setting := range w.About().Settings {
 		k[setting.Name] = values(setting, func(all []string) { grid[setting.Name] = all })

@@ -14,6 +14,7 @@ import (
 	"luca/agent/llm"
 	"luca/internal/study"
 	"luca/world"
+	_ "luca/world/all"
 	"luca/world/circuit"
 	"luca/world/organism"
 )
@@ -36,7 +37,7 @@ func full(tb testing.TB) string {
 func TestFileAsPeopleSaveIt(t *testing.T) {
 	want := study.Plan{
 		Description: "Two models, with and without effort", Seeds: "0-4,42", Repeats: 2, Splits: []string{"train"},
-		Grids: []study.Grid{
+		Grids: []world.Grid{
 			{"mode": {"disease"}, "tasks": {"diagnose,rescue"}, "disclose": {"true"}, "tier": {"easy", "medium"}},
 			{"mode": {"disease"}, "tasks": {"diagnose,rescue"}, "disclose": {"true"}, "tier": {"hard"}, "genes": {"30"}, "noise": {"0.05"}},
 		},
@@ -116,11 +117,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 // FuzzParse holds that any file is refused in a few words, or read into a plan that prints and reads back.
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(full(f)))
-	for _, name := range Builtins {
-		content, err := builtin.ReadFile("builtin/" + name + ".yaml")
-		if err != nil {
-			f.Fatal(err)
-		}
+	for _, content := range builtins {
 		f.Add(content)
 	}
 	f.Add([]byte("tasks: [[predict], [diagnose, rescue]]\nfiles: ['a b.json', 'null', \"\\t\\u00e9\\x01\"]\ndescription: |\n  a: b\n  # c\n"))

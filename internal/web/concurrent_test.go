@@ -11,11 +11,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"luca/internal/catalog"
-	"luca/internal/episode"
-	"luca/internal/episode/table"
+	"luca/episode"
+	"luca/internal/pool"
 	"luca/internal/store"
 	"luca/internal/web"
+	"luca/world"
 )
 
 // This lab runs in the test's own process, where the race detector can see it.
@@ -24,7 +24,7 @@ func TestPlayersAndReadersAtOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	seats := table.New(table.Config{Limits: table.DefaultLimits, World: catalog.World, Store: db.PutRepeat})
+	seats := pool.New(pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat})
 	pages := web.New(db, seats, episode.Secret{})
 	ask := func(method, path, form string) *httptest.ResponseRecorder {
 		request, reply := httptest.NewRequest(method, path, strings.NewReader(form)), httptest.NewRecorder()

@@ -9,14 +9,13 @@ import (
 	"net/http"
 	"net/url"
 
-	"luca/internal/anatomy"
-	"luca/internal/audit"
-	"luca/internal/catalog"
-	"luca/internal/episode"
+	"luca/audit"
+	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
 	"luca/world"
 	"luca/world/organism"
+	"luca/world/organism/anatomy"
 )
 
 // load is the one way in which a page gets a record. Only ended episodes are
@@ -34,16 +33,12 @@ func (l *Lab) load(id string) (*record.Record, error) {
 	return r, nil
 }
 
-func (l *Lab) restage(r *record.Record) (*episode.Stage, error) {
-	w, err := catalog.World(r.World)
-	var stage *episode.Stage
-	if err == nil {
-		stage, err = episode.Restage(w, r, l.secret)
-	}
+func (l *Lab) restage(r *record.Record) (*episode.Env, error) {
+	env, err := episode.EnvOf(r, l.secret)
 	if err != nil {
 		return nil, refuse(http.StatusConflict, "the episode's world cannot be rebuilt: %v", err)
 	}
-	return stage, nil
+	return env, nil
 }
 
 // A view is one ended episode on a page.
@@ -92,11 +87,11 @@ func (l *Lab) view(r *record.Record, side string, address *url.URL) *view {
 func (l *Lab) notebook(lens lens, r *record.Record) (*notebook, error) {
 	opening := lens.opened(r.Calls)
 	if opening == nil { // the agent never asked, so we ask in its place
-		stage, err := l.restage(r)
+		env, err := l.restage(r)
 		if err != nil {
 			return nil, err
 		}
-		live, err := stage.Start("", r.Group, r.Seed, 0)
+		live, err := env.Start(l.work.ctx, "", r.Group, r.Seed, 0)
 		if err != nil {
 			return nil, err
 		}
@@ -175,7 +170,7 @@ func (l *Lab) download(w http.ResponseWriter, r *http.Request) error {
 	stored, err := l.load(r.PathValue("id"))
 	if err == nil {
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(append(catalog.Export(stored), '\n'))
+		_, _ = w.Write(append(stored.Export(), '\n'))
 	}
 	return err
 }
@@ -188,12 +183,12 @@ func (l *Lab) draw(id string) (*record.Record, *anatomy.Anatomy, []byte, error) 
 	} else if r.World != organism.Name || r.Status != record.Scored {
 		return nil, nil, nil, problem{http.StatusNotFound, "only a scored episode of the organism world has an organism to show", link{"Back to the episode", "/episodes/" + r.ID}}
 	}
-	stage, err := l.restage(r)
+	env, err := l.restage(r)
 	if err != nil {
 		return nil, nil, nil, err
 	}
 	var truth organism.Truth
-	o, err := stage.Condition.(*organism.Condition).Organism(stage.Key(r.Seed))
+	o, err := env.Condition.(*organism.Condition).Organism(l.work.ctx, env.Key(r.Seed))
 	if err = errors.Join(err, json.Unmarshal(r.Truth, &truth)); err != nil {
 		return nil, nil, nil, fmt.Errorf("the organism cannot be rebuilt: %w", err)
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"luca/internal/analysis"
+	"luca/report/analysis"
 	"luca/world"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"luca/internal/analysis"
-	"luca/internal/catalog"
 	"luca/record"
+	"luca/report/analysis"
+	"luca/world"
 )
 
 func newShelf(g *record.Group) shelf {
@@ -22,7 +22,7 @@ func newShelf(g *record.Group) shelf {
 // traitNames lists all that groups can be filtered by, in the order shown.
 func traitNames() []string {
 	names := []string{"world", "agent"}
-	for _, w := range catalog.Worlds() {
+	for _, w := range world.All() {
 		for _, s := range w.About().Settings {
 			if !slices.Contains(names, s.Name) {
 				names = append(names, s.Name)
@@ -93,7 +93,7 @@ func inNaturalOrder(a, b string) int {
 // condition lists the settings that say most of a group, and any others that are not the default.
 func condition(g *record.Group) (chips []string) {
 	chips = append(chips, g.World)
-	if w, err := catalog.World(g.World); err == nil {
+	if w, err := world.Find(g.World); err == nil {
 		for _, s := range w.About().Settings {
 			switch value := g.Settings[s.Name]; {
 			case value == "" || s.Name == "tasks" && g.Settings["mode"] == "healthy":

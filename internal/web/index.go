@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"luca/internal/analysis"
 	"luca/internal/store"
 	"luca/record"
+	"luca/report/analysis"
 )
 
 // maxIndexed bounds the episodes whose numbers are held in memory.

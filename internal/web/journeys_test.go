@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"luca/agent"
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/record"
 	"luca/world/circuit"
 	"luca/world/organism"

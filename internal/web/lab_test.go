@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"html"
@@ -12,11 +13,12 @@ import (
 	"strings"
 	"testing"
 
-	"luca/internal/episode"
+	"luca/episode"
 	"luca/internal/lucatest"
 	"luca/internal/store"
 	"luca/record"
 	"luca/world"
+	_ "luca/world/all"
 	"luca/world/organism"
 )
 
@@ -59,11 +61,11 @@ func decode[T any](t *testing.T, encoded json.RawMessage) (value T) {
 // begin starts a disease episode on seed 1 in this process, for a test to play and then store.
 func (l *lab) begin(id, agent string, secret episode.Secret) *episode.Live {
 	l.t.Helper()
-	stage, err := episode.NewStage(organism.World{}, world.Settings{"mode": "disease"}, nil, "", secret)
+	env, err := episode.NewEnv(organism.World{}, world.Settings{"mode": "disease"}, nil, "", secret)
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	live, err := stage.Start(id, stage.Group(agent, nil), 1, 0)
+	live, err := env.Start(context.Background(), id, env.Group(agent, nil), 1, 0)
 	if err != nil {
 		l.t.Fatal(err)
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"luca/internal/episode"
-	"luca/internal/report"
+	"luca/episode"
 	"luca/record"
+	"luca/report"
 	"luca/world/organism"
 )
 

@@ -11,9 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"luca/internal/catalog"
-	"luca/internal/episode"
-	"luca/internal/episode/table"
+	"luca/episode"
+	"luca/internal/pool"
 	"luca/record"
 	"luca/world"
 )
@@ -28,7 +27,7 @@ const (
 // A play is a person's episode. Its pages are made from the seat's brief and
 // calls alone, which is all that any agent has.
 type play struct {
-	*table.Seat
+	*pool.Session
 	Condition []string
 	world     string
 	seed      *int64     // if the player chose it
@@ -78,7 +77,7 @@ type field struct {
 
 func (l *Lab) lobby(w http.ResponseWriter, _ *http.Request) error {
 	var doors []door
-	for _, each := range catalog.Worlds() {
+	for _, each := range world.All() {
 		d := door{About: each.About()}
 		for _, s := range d.Settings {
 			switch s.Name {
@@ -97,8 +96,8 @@ func (l *Lab) lobby(w http.ResponseWriter, _ *http.Request) error {
 	return render(w, http.StatusOK, "lobby", page{Title: "Play", Tab: "play", Body: map[string]any{"Doors": doors, "Open": l.plays.all()}})
 }
 
-func readRequest(form url.Values) (table.Request, error) {
-	request := table.Request{World: form.Get("world"), Settings: world.Settings{}, Agent: strings.TrimSpace(form.Get("name")), Via: viaBlind}
+func readRequest(form url.Values) (pool.Request, error) {
+	request := pool.Request{World: form.Get("world"), Settings: world.Settings{}, Agent: strings.TrimSpace(form.Get("name")), Via: viaBlind}
 	if _, playable := lenses[request.World]; !playable {
 		return request, errors.New("that world cannot be played here")
 	} else if request.Agent == "" {
@@ -121,8 +120,8 @@ func readRequest(form url.Values) (table.Request, error) {
 
 func (l *Lab) start(w http.ResponseWriter, r *http.Request) error {
 	err := r.ParseForm()
-	var request table.Request
-	var seat *table.Seat
+	var request pool.Request
+	var seat *pool.Session
 	if err == nil {
 		request, err = readRequest(r.PostForm)
 	}
@@ -136,7 +135,7 @@ func (l *Lab) start(w http.ResponseWriter, r *http.Request) error {
 		return problem{http.StatusBadRequest, err.Error(), link{"Back to the settings", "/play"}}
 	}
 	group := &record.Group{World: request.World, Settings: seat.Brief().Settings, Split: episode.Split.Default}
-	l.plays.add(&play{Seat: seat, Condition: condition(group), world: request.World, seed: request.Seed})
+	l.plays.add(&play{Session: seat, Condition: condition(group), world: request.World, seed: request.Seed})
 	http.Redirect(w, r, "/play/"+seat.ID, http.StatusSeeOther)
 	return nil
 }

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"luca/internal/report"
 	"luca/record"
+	"luca/report"
 )
 
 var (

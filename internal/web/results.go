@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"luca/internal/analysis"
-	"luca/internal/catalog"
-	"luca/internal/report"
 	"luca/record"
+	"luca/report"
+	"luca/report/analysis"
+	"luca/world"
 )
 
 // patience is how long a page waits for a newer edition before it shows the one that it has.
@@ -99,7 +99,7 @@ func (l *Lab) compose(id string, f filter) *edition {
 	e.err = l.index.view(func() error {
 		e.version = l.index.version
 		// With no Fetch, a sample run is a link, and so is withheld like any episode.
-		section, err := report.New(f.pick(l.index), catalog.Worlds()).Section(id)
+		section, err := report.New(f.pick(l.index), world.All()).Section(id)
 		if err == nil && !section.Empty() {
 			markCounts(section)
 			e.html, err = section.HTML(behind)

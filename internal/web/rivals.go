@@ -8,11 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"luca/internal/audit"
-	"luca/internal/catalog"
-	"luca/internal/episode"
+	"luca/agent"
+	"luca/audit"
+	"luca/episode"
 	"luca/internal/store"
-	"luca/internal/study"
 	"luca/record"
 	"luca/world"
 )
@@ -75,12 +74,12 @@ func (l *Lab) hold(ctx context.Context, c *contest, id string) error {
 	if err != nil {
 		return err
 	}
-	stage, err := l.restage(r)
+	env, err := l.restage(r)
 	if err != nil {
 		return err
 	}
-	w, _ := catalog.World(r.World) // which restage has found
-	players := catalog.Builtins(w)
+	w, _ := world.Find(r.World) // which restage has found
+	players := agent.Builtins(w)
 	c.update(func(s *contestState) {
 		for _, player := range players {
 			s.Waiting = append(s.Waiting, player.Name)
@@ -90,7 +89,7 @@ func (l *Lab) hold(ctx context.Context, c *contest, id string) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		live, err := stage.Start("", stage.Group(player.Name, player.Settings), r.Seed, 0)
+		live, err := env.Start(ctx, "", env.Group(player.Name, player.Settings()), r.Seed, 0)
 		if err != nil {
 			return err
 		}
@@ -100,8 +99,8 @@ func (l *Lab) hold(ctx context.Context, c *contest, id string) error {
 	if !audit.Due(&r.Summary) {
 		return nil
 	}
-	auditor := audit.Auditor{Stored: func(*episode.Stage, int64) (*record.Record, error) { return c.now().rival(audit.Reference), nil }}
-	audited, err := auditor.Episode(ctx, stage, r)
+	auditor := audit.Auditor{Stored: func(*episode.Env, int64) (*record.Record, error) { return c.now().rival(audit.Reference), nil }}
+	audited, err := auditor.Episode(ctx, env, r)
 	if err != nil {
 		return err
 	} else if err := l.db.QueueAudit(id, audited); err != nil {
@@ -169,15 +168,15 @@ func (l *Lab) peers(r *record.Record, state *contestState) ([]peer, error) {
 
 // unplayed reports whether a contest would add a built-in agent to the peers, or an audit.
 func unplayed(r *record.Record, peers []peer) bool {
-	w, err := catalog.World(r.World)
-	return err == nil && (audit.Due(&r.Summary) || slices.ContainsFunc(catalog.Builtins(w), func(player study.Player) bool {
+	w, err := world.Find(r.World)
+	return err == nil && (audit.Due(&r.Summary) || slices.ContainsFunc(agent.Builtins(w), func(player agent.Builtin) bool {
 		return !slices.ContainsFunc(peers, func(p peer) bool { return p.Agent == player.Name })
 	}))
 }
 
-// withoutAgent identifies the stage that a group was played on.
+// withoutAgent identifies the environment that a group was played on.
 func withoutAgent(g *record.Group) string {
-	stage := *g
-	stage.Agent, stage.AgentSettings, stage.PromptHash = "", nil, ""
-	return stage.Key()
+	env := *g
+	env.Agent, env.AgentSettings, env.PromptHash = "", nil, ""
+	return env.Key()
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"luca/internal/report"
 	"luca/record"
+	"luca/report"
 )
 
 // Sizes, in the timeline's own units. The template has the same ones.

@@ -11,15 +11,15 @@ import (
 	"net/http"
 	"sync"
 
-	"luca/internal/episode"
-	"luca/internal/episode/table"
+	"luca/episode"
+	"luca/internal/pool"
 	"luca/internal/store"
 )
 
 // Lab serves the pages.
 type Lab struct {
 	db     *store.DB
-	table  *table.Table
+	table  *pool.Pool
 	secret episode.Secret
 	routes *http.ServeMux
 
@@ -37,7 +37,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // New makes a lab on a database and the table that stores into it. It reads
 // nothing until a page is asked for.
-func New(db *store.DB, t *table.Table, secret episode.Secret) *Lab {
+func New(db *store.DB, t *pool.Pool, secret episode.Secret) *Lab {
 	l := &Lab{
 		db: db, table: t, secret: secret, routes: http.NewServeMux(),
 		index: newIndex(db), presses: newMemo[*press](64), rivals: newMemo[*contest](64), work: newWorkshop(),

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"luca/internal/anatomy"
 	"luca/record"
 	"luca/world/organism"
+	"luca/world/organism/anatomy"
 )
 
 // organismNotes is the part of a notebook that only the organism world has.

@@ -17,7 +17,7 @@ func open(t *testing.T, settings world.Settings, seed int64) world.Episode {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := condition.Open(world.Key{}.For("seed", seed))
+	e, err := condition.Open(t.Context(), world.Key{}.For("seed", seed))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,9 @@
 package circuit
 
 import (
+	"context"
 	"errors"
+	"math"
 	"strconv"
 
 	"luca/world"
@@ -21,8 +23,14 @@ var about = world.About{
 	Settings: []world.Setting{
 		{Name: "budget", Help: "number of measurements (default: 8)", Max: NumActions * MaxReplicates, Whole: true},
 	},
-	Tools:  tools,
-	Scores: []string{world.Composite, ScoreReward, ScoreRMSE},
+	Tools: tools,
+	Scores: []world.Score{
+		world.EarnedIsComposite,
+		{Name: world.Composite, Help: "the same as reward", Max: 1},
+		{Name: ScoreReward, Help: "1 / (1 + normalised mean squared error)", Max: 1},
+		{Name: ScoreRMSE, Help: "root mean squared error of the prediction", Max: math.Inf(1), LowerIsBetter: true, Partial: true},
+	},
+	Pinned: []string{world.Composite, ScoreReward, ScoreRMSE},
 }
 
 // About describes the world.
@@ -53,6 +61,6 @@ func (c condition) Brief() world.Brief { return c.brief }
 
 func (condition) File() []byte { return nil }
 
-func (c condition) Open(key world.Key) (world.Episode, error) {
+func (c condition) Open(_ context.Context, key world.Key) (world.Episode, error) {
 	return &episode{budget: c.brief.Budget, circuit: Draw(portable.NewStream(key.For("coefficients"))), key: key}, nil
 }

@@ -101,7 +101,7 @@ func TestABadFileNamesItsFault(t *testing.T) {
 
 func TestAFileWithNoValidTaskIsSkipped(t *testing.T) {
 	_, file := exported(t, "tier=easy rules=published", 0)
-	if _, err := configure(t, "rules=standard", file).Open(keyOf(0)); !errors.Is(err, world.ErrSkipped) || !strings.Contains(err.Error(), "defeat addition") {
+	if _, err := configure(t, "rules=standard", file).Open(t.Context(), keyOf(0)); !errors.Is(err, world.ErrSkipped) || !strings.Contains(err.Error(), "defeat addition") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -134,7 +134,7 @@ func TestAFileWhoseFaultDoesNotShowIsSkipped(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := configure(t, "tasks=diagnose", file).Open(keyOf(0)); !errors.Is(err, world.ErrSkipped) {
+	if _, err := configure(t, "tasks=diagnose", file).Open(t.Context(), keyOf(0)); !errors.Is(err, world.ErrSkipped) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -152,7 +152,7 @@ func FuzzFile(f *testing.F) {
 		if again := configure(t, "", c.File()); !bytes.Equal(again.File(), c.File()) {
 			t.Error("the canonical form drifts")
 		}
-		if episode, err := c.Open(keyOf(0)); err == nil {
+		if episode, err := c.Open(t.Context(), keyOf(0)); err == nil {
 			reply := episode.Call(organism.ToolExperiment, []byte(`{"interventions":[]}`))
 			if _, err := json.Marshal([]any{reply, episode.End()}); err != nil || reply.Refused() {
 				t.Errorf("the episode gave %v and %v", reply, err)

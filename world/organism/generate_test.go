@@ -102,7 +102,7 @@ func TestImpossibleSettingsNameTheirCause(t *testing.T) {
 	} {
 		c, err := organism.World{}.Configure(settingsOf(settings), nil)
 		if err == nil {
-			_, err = c.Open(keyOf(0))
+			_, err = c.Open(t.Context(), keyOf(0))
 		}
 		if err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("%s: got %v, want an error with %q", settings, err, words)

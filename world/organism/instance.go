@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,13 +34,13 @@ var (
 
 // Draw finds the instance that key names. Tier and size pick the stream, so the
 // other settings of one seed are paired as far as they allow.
-func (c *Condition) Draw(key world.Key) (*Instance, error) {
+func (c *Condition) Draw(ctx context.Context, key world.Key) (*Instance, error) {
 	key = key.For(c.Tier, int64(c.Genes))
 	find := c.generate
 	if c.fixed != nil {
 		find = c.adoptFile
 	}
-	in, err := find(key)
+	in, err := find(ctx, key)
 	if err == nil && c.Backwards {
 		in, err = c.twin(in)
 	}
@@ -50,18 +51,18 @@ func (c *Condition) Draw(key world.Key) (*Instance, error) {
 }
 
 // Organism is Draw for those who want no tasks, and so takes any file.
-func (c *Condition) Organism(key world.Key) (*Organism, error) {
+func (c *Condition) Organism(ctx context.Context, key world.Key) (*Organism, error) {
 	if c.fixed != nil && !c.RealNames {
 		return c.fixed, nil
 	}
-	in, err := c.Draw(key)
+	in, err := c.Draw(ctx, key)
 	if err != nil {
 		return nil, err
 	}
 	return in.Organism, nil
 }
 
-func (c *Condition) generate(key world.Key) (*Instance, error) {
+func (c *Condition) generate(ctx context.Context, key world.Key) (*Instance, error) {
 	var faultTypes []FaultType
 	if c.Rules.EvenFaults {
 		faultTypes = shuffledFaultTypes(key)[:1]
@@ -72,6 +73,9 @@ func (c *Condition) generate(key world.Key) (*Instance, error) {
 	var commonest error
 	var draws int
 	for wasted := int64(0); draws < maxDraws && (!c.overridden() || wasted < maxWasted); draws++ {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		in := &Instance{Draws: draws + 1, key: key.For("draw", int64(draws))}
 		in.Organism = c.drawOrganism(in.key)
 		err := in.calibrate(in.intoSmallestReadout(c.Inhibition))
@@ -89,7 +93,7 @@ func (c *Condition) generate(key world.Key) (*Instance, error) {
 	return nil, fmt.Errorf("these settings gave no valid organism in %d draws, mostly because %w: bring them closer to a tier's own", draws, commonest)
 }
 
-func (c *Condition) adoptFile(key world.Key) (*Instance, error) {
+func (c *Condition) adoptFile(_ context.Context, key world.Key) (*Instance, error) {
 	o := *c.fixed
 	o.Genes = slices.Clone(o.Genes) // so that they can be renamed
 	in := &Instance{Organism: &o, Draws: 1, key: key, solver: NewSolver(&o), FromFile: true}

@@ -1,6 +1,7 @@
 package organism_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func keyOf(seed int) world.Key { return world.Key{}.For("test", int64(seed)) }
 
 func draw(t tester, c *organism.Condition, seed int) *organism.Instance {
 	t.Helper()
-	in, err := c.Draw(keyOf(seed))
+	in, err := c.Draw(context.Background(), keyOf(seed))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +55,7 @@ func draw(t tester, c *organism.Condition, seed int) *organism.Instance {
 
 func open(t tester, c *organism.Condition, seed int) game {
 	t.Helper()
-	episode, err := c.Open(keyOf(seed))
+	episode, err := c.Open(context.Background(), keyOf(seed))
 	if err != nil {
 		t.Fatal(err)
 	}

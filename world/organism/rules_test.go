@@ -196,7 +196,7 @@ func TestTheTwinIsTheSameOrganismNegated(t *testing.T) {
 	forward, backwards := configure(t, "tier=hard mode=disease", nil), configure(t, "tier=hard mode=disease variant=backwards", nil)
 	played := 0
 	for seed := range 30 {
-		twin, err := backwards.Draw(keyOf(seed))
+		twin, err := backwards.Draw(t.Context(), keyOf(seed))
 		if errors.Is(err, world.ErrSkipped) {
 			continue
 		} else if err != nil {

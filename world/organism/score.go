@@ -6,6 +6,45 @@ import (
 	"luca/world"
 )
 
+var scoreList = []world.Score{
+	{Name: world.Earned, Help: "mean of skill, diagnosis and rescue × diagnosis, as far as each is asked", Max: 1, Derive: earned},
+	{Name: world.Composite, Help: "mean of prediction, diagnosis and rescue, as far as each is asked", Max: 1},
+	{Name: "prediction", Help: "share of phenotypes predicted to within 0.10", Max: 1},
+	{Name: "solved", Help: "share of tasks with every phenotype right", Max: 1},
+	{Name: "skill", Help: "share of the squared error of predicting rest that the answers removed", Max: 1},
+	{Name: "rmse", Help: "root mean squared error of the answers given", Max: math.Inf(1), LowerIsBetter: true, Partial: true},
+	{Name: "diagnosis", Help: "1 for the fault, and 0.5 for its target alone", Max: 1},
+	{Name: "rescue", Help: "share of aberrant phenotypes that the scored treatment restores", Max: 1},
+	{Name: "rescue_first", Help: "the same for the first treatment", Max: 1},
+	{Name: "rescue_best", Help: "the same for the best treatment", Max: 1},
+	{Name: "collateral", Help: "healthy phenotypes that the scored treatment pushes out of range", Max: NumPhenotypes, LowerIsBetter: true},
+	{Name: "network_f1", Help: "F1 of the submitted links from genes to phenotypes", Max: 1},
+}
+
+// earned pays a prediction only for beating rest, and a rescue only as far as
+// its fault was diagnosed, since guessing and blind search win much of the others.
+func earned(s world.Scores) float64 {
+	sum, asked := 0.0, 0.0
+	for _, part := range []string{"skill", "diagnosis", "rescue"} {
+		score, ok := s[part]
+		if diagnosis, diagnosed := s["diagnosis"]; diagnosed && part == "rescue" {
+			score = float64(score * diagnosis)
+		}
+		if ok {
+			sum, asked = sum+score, asked+1
+		}
+	}
+	return sum / max(asked, 1)
+}
+
+// rankBy keeps the paper's ranking under the paper's rules.
+func rankBy(s world.Settings) string {
+	if s["rules"] == "published" {
+		return world.Composite
+	}
+	return world.Earned
+}
+
 // Accuracy is the share of phenotypes predicted to within Tolerance.
 func Accuracy(answer, truth Profile) float64 {
 	right := 0

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"luca/internal/guarantee"
 	"luca/world/organism"
+	"luca/world/organism/guarantee"
 	"luca/world/portable"
 )
 

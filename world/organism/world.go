@@ -1,6 +1,8 @@
 package organism
 
 import (
+	"context"
+
 	"luca/world"
 )
 
@@ -16,10 +18,13 @@ var about = world.About{
 	Version:  1,
 	Settings: settings(),
 	Tools:    tools,
-	Scores: []string{
-		world.Composite, "prediction", "solved", "skill", "rmse", "diagnosis",
-		"rescue", "rescue_first", "rescue_best", "collateral", "network_f1",
+	Scores:   scoreList,
+	RankBy:   rankBy,
+	Pinned: []string{
+		"rules", "tier", "mode", "genes", "tasks", "num_tasks", "variant", "vocabulary", "stance", "disclose",
+		world.Composite, "prediction", "solved", "skill", "rmse", "diagnosis", "rescue", "rescue_first", "rescue_best", "collateral", "network_f1",
 	},
+	Default: true,
 }
 
 // About describes the world.
@@ -74,8 +79,8 @@ func (c *Condition) Brief() world.Brief { return c.brief }
 func (c *Condition) File() []byte { return c.file }
 
 // Open starts an episode.
-func (c *Condition) Open(key world.Key) (world.Episode, error) {
-	instance, err := c.Draw(key)
+func (c *Condition) Open(ctx context.Context, key world.Key) (world.Episode, error) {
+	instance, err := c.Draw(ctx, key)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"luca/internal/episode/table"
+	"luca/internal/pool"
 	"luca/world"
 	"luca/world/organism"
 )
@@ -31,8 +31,8 @@ func FuzzMessage(f *testing.F) {
 		f.Add([]byte(message))
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
-		limits := table.Limits{Episodes: 1, Memory: 1 << 20} // which keeps a fuzzed organism small
-		seats := table.New(table.Config{Limits: limits, World: func(string) (world.World, error) { return organism.World{}, nil }})
+		limits := pool.Limits{Episodes: 1, Memory: 1 << 20} // which keeps a fuzzed organism small
+		seats := pool.New(pool.Config{Limits: limits, World: func(string) (world.World, error) { return organism.World{}, nil }})
 		env := New(t.Context(), seats, organism.World{}.About())
 		s := &session{env: env}
 		s.handle(t.Context(), []byte(`{"type":"reset","data":{"seed":0,"tier":"easy"}}`))

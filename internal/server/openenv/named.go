@@ -4,7 +4,7 @@ import (
 	"crypto/rand"
 	"time"
 
-	"luca/internal/episode/table"
+	"luca/internal/pool"
 )
 
 // A named session is made over JSON-RPC, and outlives a socket that joins it.
@@ -16,7 +16,7 @@ type named struct {
 	attached, closing bool
 }
 
-var errNoSession = table.Unknown.Errorf("there is no such session: it was closed, or stood idle too long")
+var errNoSession = pool.Unknown.Errorf("there is no such session: it was closed, or stood idle too long")
 
 func (e *Env) create() (id string, err error) {
 	n := &named{session: session{env: e}}
@@ -50,7 +50,7 @@ func (e *Env) join(id string) (s *session, detach func(), err error) {
 	if n == nil {
 		return nil, nil, errNoSession
 	} else if n.attached {
-		return nil, nil, table.Unknown.Errorf("the session already has a socket")
+		return nil, nil, pool.Unknown.Errorf("the session already has a socket")
 	}
 	n.attached = true
 	return &n.session, func() {

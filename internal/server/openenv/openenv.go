@@ -9,15 +9,15 @@ import (
 	"strconv"
 	"sync"
 
-	"luca/internal/episode/routes"
-	"luca/internal/episode/table"
+	"luca/internal/pool"
+	"luca/internal/routes"
 	"luca/world"
 )
 
 // An Env is one world's routes.
 type Env struct {
 	ctx   context.Context
-	table *table.Table
+	table *pool.Pool
 	about world.About
 
 	mu       sync.Mutex
@@ -25,7 +25,7 @@ type Env struct {
 }
 
 // New serves a world from a table. Its sockets close when ctx ends.
-func New(ctx context.Context, t *table.Table, about world.About) *Env {
+func New(ctx context.Context, t *pool.Pool, about world.About) *Env {
 	return &Env{ctx: ctx, table: t, about: about, sessions: map[string]*named{}}
 }
 
@@ -46,7 +46,7 @@ func (e *Env) Serve(w http.ResponseWriter, r *http.Request, route string) {
 	case "GET openapi.json":
 		routes.Reply(w, http.StatusOK, document)
 	default:
-		routes.Fail(w, table.Unknown.Errorf("this world answers GET health, metadata, schema and openapi.json, and POST mcp; reset and step go through the WebSocket at ws"))
+		routes.Fail(w, pool.Unknown.Errorf("this world answers GET health, metadata, schema and openapi.json, and POST mcp; reset and step go through the WebSocket at ws"))
 	}
 }
 

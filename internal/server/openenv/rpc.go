@@ -7,8 +7,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
 
-	"luca/internal/episode/routes"
-	"luca/internal/episode/table"
+	"luca/internal/pool"
+	"luca/internal/routes"
 )
 
 // codeCapacity is OpenEnv's own, beside those of JSON-RPC.
@@ -68,10 +68,10 @@ func (e *Env) answerRPC(body []byte, socket *session) object {
 		return reply
 	}
 	switch failure := routes.Failure(err); failure.Code {
-	case table.Full:
+	case pool.Full:
 		reply["error"] = object{"code": codeCapacity, "message": failure.Message, "data": e.capacity()}
 		return reply
-	case table.Unknown, table.Invalid:
+	case pool.Unknown, pool.Invalid:
 		return fail(jsonrpc.CodeInvalidParams, failure.Message)
 	default:
 		return fail(jsonrpc.CodeInternalError, failure.Message)

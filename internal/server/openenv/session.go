@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"luca/agent"
-	"luca/internal/episode/routes"
-	"luca/internal/episode/table"
+	"luca/internal/pool"
+	"luca/internal/routes"
 	"luca/record"
 )
 
@@ -20,7 +20,7 @@ type session struct {
 	env *Env
 
 	mu        sync.Mutex
-	seat      *table.Seat // nil before a reset
+	seat      *pool.Session // nil before a reset
 	episodeID string
 	steps     int
 	paid      bool
@@ -29,7 +29,7 @@ type session struct {
 
 // A client that loses its socket opens another without a word, so a step must
 // never open an episode: the policy would find itself in a different world.
-var errNoEpisode = table.Invalid.Errorf("there is no episode: reset first. An episode ends when its connection does")
+var errNoEpisode = pool.Invalid.Errorf("there is no episode: reset first. An episode ends when its connection does")
 
 // Python writes these where JSON has no spelling. In a step they are the policy's mistake.
 var nonFinite = strings.NewReplacer("NaN", "0", "Infinity", "0")
@@ -66,7 +66,7 @@ func (s *session) handle(ctx context.Context, message []byte) []byte {
 }
 
 func (s *session) reset(ctx context.Context, data gjson.Result) ([]byte, error) {
-	fields, err := table.Fields([]byte(data.Raw))
+	fields, err := pool.Fields([]byte(data.Raw))
 	if err != nil {
 		return nil, err
 	}
@@ -76,13 +76,13 @@ func (s *session) reset(ctx context.Context, data gjson.Result) ([]byte, error) 
 	}
 	delete(fields, "episode_id")
 	delete(fields, "index")
-	request := table.Request{World: s.env.about.Name, Split: "train", Via: "openenv"}
+	request := pool.Request{World: s.env.about.Name, Split: "train", Via: "openenv"}
 	if err := request.Read(fields); err != nil {
 		return nil, err
 	} else if request.World != s.env.about.Name {
-		return nil, table.Invalid.Errorf("this URL serves the %s world: each world has its own", s.env.about.Name)
+		return nil, pool.Invalid.Errorf("this URL serves the %s world: each world has its own", s.env.about.Name)
 	} else if len(episodeID) > 255 {
-		return nil, table.Invalid.Errorf("episode_id must be at most 255 bytes")
+		return nil, pool.Invalid.Errorf("episode_id must be at most 255 bytes")
 	}
 
 	s.mu.Lock()
@@ -103,7 +103,7 @@ func (s *session) reset(ctx context.Context, data gjson.Result) ([]byte, error) 
 
 func (s *session) leave(why string) error {
 	if s.seat != nil {
-		if err := s.seat.Leave(agent.Stop{Ending: table.EndingAbandoned, Detail: why}); err != nil {
+		if err := s.seat.Leave(agent.Stop{Ending: pool.EndingAbandoned, Detail: why}); err != nil {
 			return err
 		}
 	}
@@ -213,11 +213,11 @@ func errorFrame(code string, data object) []byte {
 func (e *Env) failureFrame(err error) []byte {
 	failure := routes.Failure(err)
 	switch failure.Code {
-	case table.Full:
+	case pool.Full:
 		data := e.capacity()
 		data["message"] = failure.Message
 		return errorFrame("CAPACITY_REACHED", data)
-	case table.Unknown:
+	case pool.Unknown:
 		return errorFrame("SESSION_ERROR", object{"message": failure.Message})
 	}
 	// Not VALIDATION_ERROR, which verifiers takes for the policy's mistake and scores.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"luca/internal/episode/routes"
+	"luca/internal/routes"
 )
 
 const (

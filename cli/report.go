@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"luca/report"
+)
+
+func newReport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Print the tables and draw the figures of stored episodes",
+		Long: `Analyse whatever the database holds: scores, strategy, scaling, ablations, the audit,
+cost and errors. Every mean comes with its 95% interval and its number of seeds.
+The other flags pick which episodes count.`,
+		Example: `  luca report --section leaderboard
+  luca report --format html --out report.html
+  luca report --out report.md --figures figures
+  luca report --format csv --mode disease --section scores,diagnosis`,
+		Args: cobra.NoArgs,
+	}
+	out := addOutputFlags(cmd)
+	sections := cmd.Flags().StringSlice("section", nil, "only these sections: "+strings.Join(report.SectionIDs(), ", "))
+	selected := addSelectionFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return out.run(cmd, selected, func(r *report.Report) (report.Document, error) {
+			document, err := r.Document(*sections...)
+			if err == nil && len(document.Sections) == 0 {
+				err = fmt.Errorf("these episodes give nothing for %s: `luca %s` adds what is missing", (*sections)[0], feeder((*sections)[0]))
+			}
+			return document, err
+		})
+	}
+	return cmd
+}
+
+// feeder is the command whose episodes fill a section.
+func feeder(section string) string {
+	switch section {
+	case "scaling", "backwards", "vocabulary":
+		return "run " + section
+	case "circuit":
+		return "run circuits"
+	case "audit":
+		return "audit"
+	case "cost":
+		return "run --agent PROVIDER/MODEL"
+	}
+	return "run"
+}

@@ -1,0 +1,73 @@
+// Package cli is the luca command's flags and wiring, a file for each command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"luca/internal/version"
+	"luca/report"
+	"luca/world"
+)
+
+var errInterrupted = errors.New("interrupted; the same command continues from here")
+
+// Main runs the command line and returns the exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+
+	err := newRoot().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "luca:", report.Printable(err.Error()))
+	if errors.Is(err, errInterrupted) || errors.Is(err, context.Canceled) {
+		return 130
+	}
+	return 1
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "luca",
+		Short: "A benchmark and training environment for experimental reasoning",
+		Long: `LUCA gives an agent a hidden system and a budget of experiments, then scores what
+it has found out against the truth.`,
+		Example: `  luca run                     play the built-in agents and print the leaderboard
+  luca report                  print tables of what is stored
+  luca serve                   read transcripts and play, in a browser`,
+		Version:       version.Version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(newRun())
+	root.AddCommand(newReport())
+	root.AddCommand(newCompare())
+	root.AddCommand(newAudit())
+	root.AddCommand(newShow())
+	root.AddCommand(newExport())
+	root.AddCommand(newMerge())
+	root.AddCommand(newVerify())
+	root.AddCommand(newServe())
+	root.AddCommand(newMCP())
+	for _, w := range world.All() {
+		if w, ok := w.(World); ok {
+			root.AddCommand(w.Command())
+		}
+	}
+	return root
+}
+
+// World is a world with a command of its own.
+type World interface {
+	world.World
+	Command() *cobra.Command
+}

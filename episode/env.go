@@ -1,0 +1,102 @@
+// Package episode runs one live episode: it is the single path by which any
+// agent's calls reach a world, and it records and replays them.
+package episode
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"luca/internal/version"
+	"luca/record"
+	"luca/world"
+)
+
+// Split is the setting that picks one of two disjoint streams of seeds.
+var Split = world.Setting{Name: "split", Help: "stream of seeds", Default: "test", Choices: []string{"test", "train"}}
+
+// An Env is a condition with its split and secret fixed: all that it takes to
+// turn a seed into an episode. It is safe for concurrent use.
+type Env struct {
+	World     world.World
+	Condition world.Condition
+	group     record.Group
+	file      string
+	key       world.Key
+}
+
+// NewEnv configures a world. An empty split is the default one, and file may be nil.
+func NewEnv(w world.World, settings world.Settings, file []byte, split string, secret Secret) (*Env, error) {
+	if split == "" {
+		split = Split.Default
+	}
+	split, err := Split.Canonical(split)
+	if err != nil {
+		return nil, err
+	}
+	condition, err := w.Configure(settings, file)
+	if err != nil {
+		return nil, err
+	}
+	about, brief := w.About(), condition.Brief()
+	e := &Env{World: w, Condition: condition, key: secret.key.For(brief.World).For(split), group: record.Group{
+		World: brief.World, WorldVersion: about.Version, Settings: about.Recorded(brief.Settings), Budget: brief.Budget, FromFile: file != nil,
+		Split: split, Secret: secret.fingerprint, PromptHash: record.Digest([]byte(brief.Prompt)),
+	}}
+	if file != nil {
+		e.file = record.Digest(condition.File())
+		e.key = e.key.For(e.file)
+	}
+	return e, nil
+}
+
+// Group is the group of one agent's episodes on this environment.
+func (e *Env) Group(agent string, agentSettings map[string]string) *record.Group {
+	group := e.group
+	group.Agent, group.AgentSettings = agent, agentSettings
+	return &group
+}
+
+// Instance names what a seed draws. In most worlds a file is the same whatever the seed.
+func (e *Env) Instance(seed int64) record.Instance {
+	if e.file != "" && !e.World.About().SeededFiles {
+		seed = 0
+	}
+	return record.Instance{Seed: seed, File: e.file}
+}
+
+// Key is what draws a seed's instance. It gives the truth away.
+func (e *Env) Key(seed int64) world.Key { return e.key.For("seed", e.Instance(seed).Seed) }
+
+// Start opens an episode. If its instance is skipped, the episode has already
+// ended, and its record gives the reason.
+func (e *Env) Start(ctx context.Context, id string, group *record.Group, seed int64, repeat int) (*Live, error) {
+	key := e.Key(seed)
+	l := &Live{world: e.World, brief: e.Condition.Brief(), dice: key.For("dice", int64(repeat)), done: make(chan struct{}), record: e.blank(id, group, seed, repeat)}
+	var err error
+	if l.referee, err = e.Condition.Open(ctx, key); errors.Is(err, world.ErrSkipped) {
+		l.close(record.Skipped, record.EndingSkipped, err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// Undrawn is the record of an episode that Start could not open.
+func (e *Env) Undrawn(id string, group *record.Group, seed int64, repeat int, cause error) *record.Record {
+	r := e.blank(id, group, seed, repeat)
+	r.Status, r.Ending, r.Detail = record.Failed, record.EndingError, cause.Error()
+	return &r
+}
+
+// blank is an episode's record before its first call.
+func (e *Env) blank(id string, group *record.Group, seed int64, repeat int) record.Record {
+	return record.Record{
+		Summary: record.Summary{
+			ID: id, Group: group, Instance: e.Instance(seed), Repeat: repeat,
+			Meta: record.Meta{Program: version.Version, Started: time.Now().UTC()},
+		},
+		Transcript: record.Transcript{Calls: []record.Call{}},
+		Prompt:     e.Condition.Brief().Prompt, FileContent: e.Condition.File(),
+	}
+}

@@ -1,0 +1,102 @@
+package episode_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"luca/agent"
+	"luca/episode"
+	"luca/record"
+	_ "luca/world/all"
+	"luca/world/organism"
+)
+
+func begin(t *testing.T, secret episode.Secret) (*episode.Env, *episode.Live) {
+	t.Helper()
+	env, err := episode.NewEnv(organism.World{}, nil, nil, "", secret)
+	if err != nil {
+		t.Fatal(err)
+	}
+	live, err := env.Start(t.Context(), "id", env.Group("agent", nil), 0, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return env, live
+}
+
+func TestBlameDecidesTheStatus(t *testing.T) {
+	for want, reason := range map[string]error{
+		"scored stopped": nil,
+		"scored crashed": fmt.Errorf("wrapped: %w", agent.Stop{Ending: "crashed"}),
+		"error error":    errors.New("the provider is down"),
+	} {
+		env, live := begin(t, episode.Secret{})
+		r, _ := live.Play(t.Context(), agent.Func(func(_ context.Context, e agent.Episode) error {
+			if _, exposed := e.(interface{ End(error) *record.Record }); exposed {
+				t.Error("an agent can reach the record")
+			}
+			e.Call(organism.ToolInfo, nil)
+			return reason
+		}))
+		if got := string(r.Status) + " " + r.Ending; got != want || (r.Scores == nil) != (r.Status == record.Failed) || env.Verify(t.Context(), r) != nil {
+			t.Errorf("got %s with %v, want %s", got, r.Scores, want)
+		}
+	}
+}
+
+func TestAnEndlessAgentIsStoppedAndScored(t *testing.T) {
+	env, live := begin(t, episode.Secret{})
+	for !live.Call("nothing", nil).Done {
+		continue
+	}
+	live.Call(organism.ToolInfo, nil)
+	r := live.End(errors.New("too late to matter"))
+	if r.Status != record.Scored || r.Ending != record.EndingCallLimit || len(r.Calls) != episode.MaxCalls(31) || env.Verify(t.Context(), r) != nil {
+		t.Errorf("got %s, %s after %d calls", r.Status, r.Ending, len(r.Calls))
+	}
+}
+
+func TestOversizedArgumentsAreRefusedAndNotKept(t *testing.T) {
+	env, live := begin(t, episode.Secret{})
+	reply := live.Call(organism.ToolHypothesis, fmt.Appendf(nil, `{"text":"%s"}`, bytes.Repeat([]byte("a"), episode.MaxArguments)))
+	if !bytes.Contains(reply.JSON, []byte("over the limit of 4 MiB")) || live.Size() > 1000 || env.Verify(t.Context(), live.End(nil)) != nil {
+		t.Errorf("got %s, and kept %d bytes", reply.JSON, live.Size())
+	}
+}
+
+func TestVerifyCatchesTampering(t *testing.T) {
+	for part, tamper := range map[string]func(*record.Record){
+		"scores": func(r *record.Record) { r.Scores["composite"] = 1 },
+		"call 1": func(r *record.Record) {
+			r.Calls[0].Result = bytes.Replace(r.Calls[0].Result, []byte("0."), []byte("1."), 1)
+		},
+		"truth": func(r *record.Record) { r.Truth = []byte("{}") },
+	} {
+		env, live := begin(t, episode.Secret{})
+		live.Call(organism.ToolExperiment, []byte(`{"G001":"BLOCK"}`))
+		r := live.End(nil)
+		tamper(r)
+		if err := env.Verify(t.Context(), r); err == nil || !strings.HasSuffix(err.Error(), part) {
+			t.Errorf("tampering with %s gave %v", part, err)
+		}
+	}
+}
+
+func TestAPrivateRecordNeedsItsSecret(t *testing.T) {
+	secret, err := episode.NewSecret("one phrase")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, live := begin(t, secret)
+	r := live.End(nil)
+	if _, err := episode.EnvOf(r, episode.Secret{}); err == nil || !strings.Contains(err.Error(), "set LUCA_SECRET") {
+		t.Errorf("without the secret: %v", err)
+	}
+	if env, err := episode.EnvOf(r, secret); err != nil || env.Verify(t.Context(), r) != nil {
+		t.Errorf("with the secret: %v", err)
+	}
+}

@@ -1,0 +1,57 @@
+package episode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"luca/agent"
+	"luca/record"
+	"luca/world"
+)
+
+// EnvOf rebuilds the environment that a record was played on.
+func EnvOf(r *record.Record, secret Secret) (*Env, error) {
+	w, err := world.Find(r.World)
+	if err != nil {
+		return nil, err
+	}
+	if now := w.About().Version; now != r.WorldVersion {
+		return nil, fmt.Errorf("it was played in version %d of the %s world, and this program has version %d", r.WorldVersion, r.World, now)
+	}
+	if r.Secret == "" {
+		secret = Secret{}
+	} else if r.Secret != secret.fingerprint {
+		return nil, fmt.Errorf("it was played under the secret with fingerprint %s: set LUCA_SECRET to that secret", r.Secret)
+	}
+	return NewEnv(w, r.Settings, r.FileContent, r.Split, secret)
+}
+
+// Verify plays a record's calls again on its environment, and fails unless every
+// result, score and truth comes out as stored.
+func (e *Env) Verify(ctx context.Context, r *record.Record) error {
+	if r.Status == record.Failed && len(r.Calls) == 0 && r.Scores == nil {
+		return nil // it claims nothing, and its instance may be what failed
+	}
+	l, err := e.Start(ctx, r.ID, e.Group(r.Agent, r.AgentSettings), r.Seed, r.Repeat)
+	if err != nil {
+		return err
+	}
+	for _, call := range r.Calls {
+		l.Call(call.Tool, call.Arguments)
+	}
+	var reason error = agent.Stop{Ending: r.Ending}
+	if r.Status == record.Failed {
+		reason = errors.New(r.Detail)
+	}
+	replayed := l.End(reason)
+	if r.Status == record.Failed {
+		replayed.Ending = r.Ending // which the calls do not decide
+	}
+	// No result depends on the model's text, nor on how the prompt was worded then.
+	replayed.Turns, replayed.PromptHash = r.Turns, r.PromptHash
+	if part := record.Difference(r, replayed); part != "" {
+		return fmt.Errorf("the replay differs in its %s", part)
+	}
+	return nil
+}

@@ -1,0 +1,30 @@
+package pool
+
+import "fmt"
+
+// A Code says why a request failed. A world's refusal of a call is no failure.
+type Code string
+
+// The codes.
+const (
+	Invalid     Code = "invalid"     // the request cannot be met as it stands
+	TooLarge    Code = "too_large"   // its body is over the limit
+	Unknown     Code = "not_found"   // there is no such episode or route
+	Skipped     Code = "skipped"     // this instance misses a guarantee; another seed may not
+	Gone        Code = "gone"        // the episode was ended for standing idle, or in error
+	Full        Code = "full"        // a limit is reached; the same request may succeed later
+	Unavailable Code = "unavailable" // the server is shutting down, or cannot store
+)
+
+// An Error is a failure that is safe to show an agent: it never holds a seed.
+type Error struct {
+	Message string `json:"error"`
+	Code    Code   `json:"code"`
+}
+
+func (e Error) Error() string { return e.Message }
+
+// Errorf builds an Error.
+func (c Code) Errorf(format string, args ...any) error { return Error{fmt.Sprintf(format, args...), c} }
+
+var errClosed = Unavailable.Errorf("the server is shutting down")

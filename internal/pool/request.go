@@ -1,0 +1,127 @@
+package pool
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"luca/record"
+	"luca/world"
+	"luca/world/toolargs"
+)
+
+// A Request asks for an episode. Whatever is empty takes its default.
+type Request struct {
+	World    string
+	Settings world.Settings
+	File     []byte // one fixed instance, in the world's own format
+	Split    string
+	Seed     *int64 // nil for an unguessable one
+	Reward   string // the score that is paid; the composite by default
+
+	Agent        string // the label that the episode is stored under
+	AgentVersion string
+	// Via names the front end, such as "http" or "web". It is part of the
+	// record's group, so served episodes never pool with those of a run.
+	Via string
+}
+
+const maxLabel = 200
+
+// Read overlays the request with a JSON object's fields. Any field that is not
+// one of the request's own is one of the world's settings, as in an exported
+// record. A null leaves the default.
+func (r *Request) Read(fields map[string]json.RawMessage) error {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if err := r.readField(name, gjson.ParseBytes(fields[name])); err != nil {
+			return Invalid.Errorf("%v", err)
+		}
+	}
+	return nil
+}
+
+func (r *Request) readField(name string, value gjson.Result) (err error) {
+	texts := map[string]*string{"world": &r.World, "split": &r.Split, "reward": &r.Reward, "agent": &r.Agent, "agent_version": &r.AgentVersion}
+	switch {
+	case value.Type == gjson.Null:
+	case texts[name] != nil:
+		*texts[name], err = toolargs.Text(value, name)
+	case name == "seed":
+		seed, err := toolargs.Number(value)
+		if err != nil || seed < 0 || seed > record.MaxSeed || seed != math.Trunc(seed) {
+			return errSeed
+		}
+		r.Seed = new(int64(seed))
+	case name == "file":
+		if !value.IsObject() {
+			return errors.New("file must be the file's content, as a JSON object")
+		}
+		r.File = []byte(value.Raw)
+	case name == "settings":
+		if !value.IsObject() {
+			return errors.New("settings must be an object")
+		}
+		return toolargs.Each(value, r.readSetting)
+	default:
+		return r.readSetting(name, value)
+	}
+	return err
+}
+
+// errSeed leaves out what was sent, since a policy may be shown a failed reset.
+var errSeed = fmt.Errorf("the seed must be a whole number from 0 to %d", int64(record.MaxSeed))
+
+func (r *Request) readSetting(name string, value gjson.Result) error {
+	if value.Type == gjson.Null {
+		return nil
+	}
+	var parts []string
+	for _, part := range value.Array() {
+		parts = append(parts, part.String())
+	}
+	text := strings.Join(parts, ",")
+	if earlier, given := r.Settings[name]; given && earlier != text {
+		return fmt.Errorf("%.40q is given twice, with different values", name)
+	}
+	if r.Settings == nil {
+		r.Settings = world.Settings{}
+	}
+	r.Settings[name] = text
+	return nil
+}
+
+// Fields splits a JSON object for Read. Nothing at all is the empty object.
+func Fields(body []byte) (fields map[string]json.RawMessage, err error) {
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) > 0 {
+		if err := json.Unmarshal(body, &fields); err != nil {
+			return nil, Invalid.Errorf(`send one JSON object, such as {"tier": "easy", "agent": "my-agent"}`)
+		}
+	}
+	return fields, nil
+}
+
+// Identity checks the request's labels, and returns the agent and the agent's
+// settings under which its episode is stored.
+func (r *Request) Identity() (agent string, settings map[string]string, err error) {
+	for _, label := range []string{r.Agent, r.AgentVersion} {
+		if len(label) > maxLabel || strings.ContainsFunc(label, unicode.IsControl) {
+			return "", nil, Invalid.Errorf("an agent's label must be one line of at most %d bytes", maxLabel)
+		}
+	}
+	if agent = strings.TrimSpace(strings.ToValidUTF8(r.Agent, "?")); agent == "" {
+		agent = "anonymous"
+	}
+	settings = map[string]string{"via": r.Via}
+	if r.AgentVersion != "" {
+		settings["version"] = r.AgentVersion
+	}
+	return agent, settings, nil
+}

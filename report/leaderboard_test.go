@@ -1,0 +1,97 @@
+package report_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"luca/record"
+	"luca/report"
+	"luca/report/analysis"
+	"luca/world"
+)
+
+func TestTheLeaderboardRanksWithinEachCondition(t *testing.T) {
+	var e episodes
+	e.add(group("a", "tier=hard"), 0, 1)
+	e.add(group("b", "tier=hard"), 1, 0)
+	e.add(group("c", "tier=hard"), 0, 0)[0].Ending = "timeout"
+	e.add(group("a", "tier=easy"), 0, 0)
+	unscore(e.add(group("b", "tier=easy"), 1, 1)[1], record.Skipped)
+	for _, s := range e.add(group("broken", "tier=easy"), 0, 0) {
+		unscore(s, record.Failed)
+	}
+	got := e.section(t, "leaderboard")
+	expect(t, got, "organism world v1: rules=standard, mode=healthy", "rank agent composite n errors skipped cut short",
+		"easy (agents were scored on different seeds)",
+		"1 b 1.000 [0.025, 1.000] 1 0 1 0", "2 a 0.000 [0.000, 0.842] 2 0 0 0", "– broken – 0 2 0 0",
+		"hard", "1 a 0.500 [0.012, 0.988] 2 0 0 0", "1 b 0.500 …", "3 c 0.000 [0.000, 0.842] 2 0 0 1")
+
+	// The end of a run prints the same from a stream.
+	standings, _ := analysis.Standings(func(yield func(*record.Summary, error) bool) {
+		for _, s := range e {
+			yield(s, nil)
+		}
+	}, world.Composite)
+	var streamed, whole strings.Builder
+	d, _ := e.report().Document("leaderboard")
+	if report.Leaderboard(&streamed, standings, worlds) != nil || d.WriteText(&whole) != nil || streamed.String() != whole.String() {
+		t.Errorf("a run prints:\n%s", &streamed)
+	}
+}
+
+func TestWhateverSetsGroupsApartIsShown(t *testing.T) {
+	for want, change := range map[string]func(*record.Group){
+		"rules=published":            func(g *record.Group) { g.Settings["rules"] = "published" },
+		"budget=10":                  func(g *record.Group) { g.Settings["budget"] = "10" },
+		"novel=yes":                  func(g *record.Group) { g.Settings["novel"] = "yes" },
+		"split=train":                func(g *record.Group) { g.Split = "train" },
+		"secret=f00d":                func(g *record.Group) { g.Secret = "f00d" },
+		"world_version=2":            func(g *record.Group) { g.WorldVersion = 2 },
+		"source=files":               func(g *record.Group) { g.FromFile = true },
+		"prompt=beef":                func(g *record.Group) { g.PromptHash = "beef" },
+		"maze world v1: …":           func(g *record.Group) { g.World = "maze" },
+		"1 a (temperature=1) 1.000…": func(g *record.Group) { g.AgentSettings = map[string]string{"temperature": "1"} },
+	} {
+		var e episodes
+		other := group("a")
+		change(other)
+		e.add(group("a"), 0)
+		e.add(other, 1)
+		got := e.section(t, "leaderboard")
+		expect(t, got, want)
+		expect(t, got, "…0.000 [0.000, 0.975] 1 0 0")
+	}
+}
+
+func TestNoTwoGroupsLookAlike(t *testing.T) {
+	long := strings.Repeat("x", 60)
+	texts := rapid.SampledFrom([]string{"a", "a ", "a\n", `a\x1b`, "a\x1b", long + "1" + long, long + "2" + long, "default", "a (v=a)"})
+	rapid.Check(t, func(t *rapid.T) {
+		var e episodes
+		groups := map[string]*record.Group{}
+		for range rapid.IntRange(1, 12).Draw(t, "groups") {
+			g := group(texts.Draw(t, "agent"), rapid.SliceOfN(rapid.SampledFrom([]string{
+				"tier=easy", "mode=disease", "genes=30", "budget=9", "rules=published", "stance=permit", "noise=0", "tasks=predict",
+			}), 0, 3).Draw(t, "changes")...)
+			g.AgentSettings = rapid.MapOfN(rapid.SampledFrom([]string{"v", "w"}), texts, 0, 2).Draw(t, "settings")
+			g.PromptHash = rapid.SampledFrom([]string{g.PromptHash, g.PromptHash, "old"}).Draw(t, "prompt")
+			groups[g.Key()] = g
+			e.add(g, 1)
+		}
+		r := e.report()
+		var seen []string
+		for _, g := range groups {
+			agent, condition := r.Describe(g)
+			if slices.Contains(seen, condition+"\n"+agent) {
+				t.Fatalf("two groups are %q under %q", agent, condition)
+			}
+			seen = append(seen, condition+"\n"+agent)
+		}
+		if _, err := r.Document(); err != nil {
+			t.Fatal(err)
+		}
+	})
+}

@@ -1,0 +1,140 @@
+package report_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"luca/record"
+	"luca/report"
+)
+
+func TestBackwardsIsPairedAndTestedAgainstTheControl(t *testing.T) {
+	var e episodes
+	e.add(group("model"), 0.9, 0.9, 0.9, 0.9, 0.9, 0.9, 0.9, 0)
+	unscore(e.add(group("model", "variant=backwards"), 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0, 1)[7], record.Skipped)
+	e.add(group("heuristic"), 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5)
+	e.add(group("heuristic", "variant=backwards"), 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4)
+	// Seven of seven differences in one direction give p = 2/2⁷, and Friedman's χ² is 7.
+	expect(t, e.section(t, "backwards"),
+		"model 7 0.900 […] 0.300 […] +0.600 […] 0.016 0.016", "heuristic 8 0.500 […] 0.400 […] +0.100 […] 0.008 0.016",
+		"model 7 heuristic +0.500 […] 0.016 0.016", "2 7 0.008")
+}
+
+func TestVocabularyAndStanceEachHoldTheOtherFixed(t *testing.T) {
+	var e episodes
+	e.add(group("a"), 0.1)
+	e.add(group("a", "vocabulary=real"), 0.2)
+	e.add(group("a", "stance=permit"), 0.4)
+	e.add(group("a", "vocabulary=real", "stance=permit"), 0.8)
+	expect(t, e.section(t, "vocabulary"), "composite: real minus invented …", "stance=suppress", "a 1 … +0.100 …", "stance=permit", "a 1 … +0.400 …",
+		"composite: permit minus suppress …", "vocabulary=invented", "a 1 … +0.300 …", "vocabulary=real", "a 1 … +0.600 …")
+}
+
+func TestScalingIsInOrderOfSize(t *testing.T) {
+	var e episodes
+	e.add(group("a", "genes=160"), 0.3)
+	e.add(group("a"), 0.9)
+	e.add(group("a", "genes=40"), 0.6)
+	e.add(group("a", "genes=80", "rules=published"), 0)
+	got := e.section(t, "scaling")
+	expect(t, got, "genes=20", "a 1 0.900 …", "genes=40", "a 1 0.600 …", "genes=160", "a 1 0.300 …")
+	if slices.Contains(got, "genes=80") {
+		t.Error("other rules joined the series")
+	}
+}
+
+func TestScalingDrawsOnlyAgentsWithSeveralSizes(t *testing.T) {
+	var e episodes
+	e.add(group("grower"), 1)
+	e.add(group("grower", "genes=40"), 1)
+	e.add(group("bystander"), 1)
+	section, _ := e.report().Section("scaling")
+	if svg := string(section.Figures[0].SVG()); !strings.Contains(svg, "grower") || strings.Contains(svg, "bystander") {
+		t.Error(svg)
+	}
+}
+
+func TestDiagnosisByTrait(t *testing.T) {
+	var e episodes
+	for i, s := range e.add(group("a", "mode=disease"), 0, 0, 0, 0) {
+		s.Scores["diagnosis"], s.Scores["rescue"] = []float64{1, 0.5, 0, 0}[i], 1
+		s.Measures = map[string]float64{"blind_diagnosis": []float64{0, 1, 0, 0}[i]}
+		s.Traits = map[string]string{"fault_type": []string{"LOCK_HI", "LOCK_HI", "LOCK_HI", "PERSIST"}[i]}
+	}
+	expect(t, e.section(t, "diagnosis"), "agent n all LOCK_HI PERSIST", "a 4 0.375 […] 0.500 […] n=3 0.000 […] n=1", "a 4 0.250 […] 1 0.500 […] n=1")
+	expect(t, e.section(t, "scores"), "agent n rescue minus diagnosis", "a 4 +0.625 …")
+}
+
+func TestTheAuditCountsOnlyTheLatestReference(t *testing.T) {
+	var e episodes
+	for i, s := range e.add(group("a", "mode=disease"), 0, 0, 0, 0, 0)[:4] {
+		s.Audit = &record.Audit{
+			Version:   []int{2, 2, 2, 1}[i],
+			Gaps:      map[string]record.Gap{"diagnosis": {Agent: []float64{0, 0, 1, 1}[i], Reader: []float64{1, 1, 1, 0}[i], Reference: []float64{1, 0, 1, 1}[i]}},
+			Diagnosis: []string{record.EvidenceIgnored, record.EvidenceIgnored, record.Supported, record.Lucky}[i],
+			Failures:  []map[string]bool{{record.RescueWithoutDiagnosis: true, record.SignalTestUnused: true}, {record.RescueWithoutDiagnosis: false}, nil, nil}[i],
+		}
+	}
+	got := e.section(t, "audit")
+	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 […] 1.000 […] 0.667 …", "Audits by an earlier version …",
+		"agent diagnoses supported lucky evidence ignored evidence lacking", "a 3 1 0 2 0", "a 1 2 1 1")
+	if !strings.Contains(strings.Join(got, " "), record.AuditCaveat) {
+		t.Error("the caveat is missing")
+	}
+}
+
+func TestCostAndOutcomes(t *testing.T) {
+	var e episodes
+	played := slices.Concat(e.add(group("m"), 1, 1, 1), e.add(group("m", "tier=hard"), 1))
+	for i, s := range played {
+		s.Meta.Usage, s.Meta.Incidents = &record.Usage{Input: 1000, Output: 100, Cost: new(0.25)}, map[string]int{"nudges": i}
+		s.Measures = map[string]float64{"refused_calls": 2}
+	}
+	played[1].Meta.Usage.Cost, played[1].Ending = nil, "refusal"
+	unscore(played[2], record.Failed)
+	played[2].Measures = nil
+	e.add(group("free"), 1)
+	expect(t, e.section(t, "cost"), "m 2 1000 […] 100 […] 0.2500 […] n=1", "m 4 4000 0 400 0 0.7500 1")
+	expect(t, e.section(t, "outcomes"), "agent episodes errors skipped finished refusal refused calls", "m 4 1 0 2 1 6", "agent nudges", "m 6", "m 3 1 0 1 1 4")
+}
+
+func TestAgreementOnHardSeeds(t *testing.T) {
+	var e episodes
+	e.add(group("a"), 0.9, 0.1, 0.5, 0.3, 0.7)
+	e.add(group("b"), 0.5, 0.2, 0.3, 0.1, 0.4, 0)
+	// The ranks differ by one swap: 1 − 6·2 / (5·24).
+	expect(t, e.section(t, "seeds"), "a 5 0.500 […] 0.283 0.100 0.300 0.500 0.700 0.900", "a 5 +0.900 …", "2 5 1, 3")
+}
+
+func TestCompare(t *testing.T) {
+	var e episodes
+	old, renewed := map[string]string{"version": "old"}, map[string]string{"version": "new"}
+	e.add(withSettings(group("m"), old), 0.1, 0.1, 0.1, 0.1, 0.1, 0.1)
+	e.add(withSettings(group("m"), renewed), 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 1)
+	e.add(group("b"), 0, 0, 0, 0, 0, 0)
+	e.add(group("b", "mode=disease"), 1, 1)
+	e.add(group("b", "budget=5"), 0.5)
+	e.add(group("elsewhere", "tier=hard"), 1)
+	compare := func(first, second string) (report.Document, error) {
+		return e.report().Compare(report.Comparison{First: first, Second: second, Scores: []string{"composite"}, Detect: 0.1})
+	}
+	for sides, want := range map[[2]string][]string{
+		{"version=new", "version=old"}: {"seeds that only one side has scored are left out", "m (version=new) − m (version=old) 6 0.450 […] 0.100 […] +0.350 […] 0.031 0.031 …"},
+		{"m", "b"}:                     {"m (version=new) − b 6 … +0.450 […] 0.031 0.063 …", "m (version=old) − b 6 … +0.100 […] 0.031 0.063 …"},
+		{"b", "m (version=old)"}:       {"b − m (version=old) 6 … -0.100 …"},
+		{"Healthy", "disease"}:         {"b 2 0.000 […] 1.000 […] -1.000 […] 0.500 0.500 …"},
+		{"budget=5", "31"}:             {"b 1 … +0.500 …"},
+	} {
+		d, err := compare(sides[0], sides[1])
+		expect(t, lines(t, d, err), want...)
+	}
+	for sides, want := range map[[2]string]string{
+		{"m", "m"}: "version=1 version=2", {"m", "nobody"}: "tier=medium|hard", {"b", "elsewhere"}: "no scored seed in common",
+		{"tier=medium", "mode=disease"}: "nor two stored values of one setting",
+	} {
+		if _, err := compare(sides[0], sides[1]); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("comparing %v gave %v, want %q", sides, err, want)
+		}
+	}
+}
