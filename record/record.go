@@ -58,6 +58,8 @@ type Meta struct {
 	Usage   *Usage    `json:"usage,omitempty"` // nil if there was no model, or it is unknown
 	// Estimate stands in for Usage under a cap, if the provider left some of it unreported.
 	Estimate *Usage `json:"usage_estimate,omitempty"`
+	// ServedModels holds the names that the server gave the model in its replies.
+	ServedModels []string `json:"served_models,omitempty"`
 	// Incidents counts, by kind, the replies of a model that were repaired, retried or nudged.
 	Incidents map[string]int `json:"incidents,omitempty"`
 }
@@ -73,6 +75,9 @@ type Record struct {
 
 // Transcript is the bulky part of a record.
 type Transcript struct {
+	// SystemPrompt is what the harness added to the world's prompt.
+	SystemPrompt string `json:"system_prompt,omitempty"`
+
 	Truth  json.RawMessage `json:"truth,omitempty"`
 	Calls  []Call          `json:"calls"`
 	Turns  []Turn          `json:"turns,omitempty"`

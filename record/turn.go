@@ -2,16 +2,18 @@ package record
 
 // Notes are what an agent adds to its record, beside its calls.
 type Notes struct {
-	Output    string // what an outside program printed
-	Turns     []Turn
-	Usage     *Usage
-	Estimate  *Usage
-	Incidents map[string]int
+	Output       string // what an outside program printed
+	SystemPrompt string
+	Turns        []Turn
+	ServedModels []string
+	Usage        *Usage
+	Estimate     *Usage
+	Incidents    map[string]int
 }
 
 // Annotate adds an agent's notes.
 func (r *Record) Annotate(notes Notes) {
-	r.Output, r.Turns = notes.Output, notes.Turns
+	r.Output, r.SystemPrompt, r.Turns, r.Meta.ServedModels = notes.Output, notes.SystemPrompt, notes.Turns, notes.ServedModels
 	r.Meta.Usage, r.Meta.Estimate, r.Meta.Incidents = notes.Usage, notes.Estimate, notes.Incidents
 }
 
@@ -39,9 +41,47 @@ type Turn struct {
 	Usage     *Usage `json:"usage,omitempty"`
 	Stop      string `json:"stop,omitempty"`  // the provider's own word for why the reply ended
 	Nudge     string `json:"nudge,omitempty"` // what the model was told after it, in place of results
+	// HarnessCalls are its calls of tools that are not the world's, such as python. Replay passes over them.
+	HarnessCalls []HarnessCall `json:"harness_calls,omitempty"`
 	// Incidents names what was odd about the reply. Raw is then the reply as it came.
 	Incidents []string `json:"incidents,omitempty"`
 	Raw       string   `json:"raw,omitempty"`
+}
+
+// A HarnessCall is a call that the harness answered, and the world never saw.
+type HarnessCall struct {
+	Call
+	After int `json:"after"` // how many of its turn's calls to the world came before it
+}
+
+// An Entry is either a model's turn or a call.
+type Entry struct {
+	Turn    *Turn
+	Call    *Call
+	Number  int  // of the turn, or of the call in Calls, from 1; 0 for a HarnessCall
+	Harness bool // the call is a HarnessCall
+}
+
+// Entries lists the turns and calls in the order of play, each turn before the calls that it made.
+func (t *Transcript) Entries() []Entry {
+	entries := make([]Entry, 0, len(t.Turns)+len(t.Calls))
+	next := 0
+	addCalls := func(upTo int) {
+		for ; next < min(upTo, len(t.Calls)); next++ {
+			entries = append(entries, Entry{Call: &t.Calls[next], Number: next + 1})
+		}
+	}
+	for i := range t.Turns {
+		turn, first := &t.Turns[i], next
+		entries = append(entries, Entry{Turn: turn, Number: i + 1})
+		for j, own := range turn.HarnessCalls {
+			addCalls(first + min(own.After, turn.Calls))
+			entries = append(entries, Entry{Call: &turn.HarnessCalls[j].Call, Harness: true})
+		}
+		addCalls(first + turn.Calls)
+	}
+	addCalls(len(t.Calls))
+	return entries
 }
 
 // Usage is what a model consumed.

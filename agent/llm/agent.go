@@ -14,12 +14,6 @@ import (
 // version rises with any change to what the loop sends, or to how it reads a reply.
 const version = 1
 
-// All that a model is told beside the world's prompt, tools and results.
-const (
-	opening = "Begin. Work through the tools, on your own, until the episode has ended."
-	nudge   = "The episode has not ended, and only tool calls count. Use the tools to finish whatever is left, or call " + world.EndTool + " if nothing is."
-)
-
 // Agent is a model that plays episodes.
 type Agent struct {
 	Model    string
@@ -34,7 +28,7 @@ type Agent struct {
 
 // Identity gives everything beside the model's name and the prompt that affects play with these tools.
 func (a *Agent) Identity(tools []world.Tool) map[string]string {
-	identity := map[string]string{"harness": record.Digest(record.Encode([]any{version, opening, nudge, tools}))[:8]}
+	identity := map[string]string{"harness": record.Digest(record.Encode([]any{version, opening, nudge, WithoutEmptyProperties(tools)}))[:8]}
 	for _, option := range Options {
 		if value, given := a.Settings[option.Name]; given && option.Play {
 			identity[option.Name] = value
@@ -57,7 +51,7 @@ func (a *Agent) Play(ctx context.Context, episode agent.Episode) error {
 func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journal) (record.Notes, error) {
 	brief, session := episode.Brief(), episode.Dice().For("session")
 	c := &conversation{
-		Agent: a, episode: episode, journal: journal, limits: a.Settings.limits(brief.Budget),
+		Agent: a, episode: episode, journal: journal, rules: a.Settings.Rules(brief.Budget),
 		request: Request{
 			Model: a.Model, Prompt: brief.Prompt, Tools: brief.Tools,
 			Session: hex.EncodeToString(session[:12]), Effort: a.Settings["reasoning_effort"],
@@ -67,8 +61,8 @@ func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journ
 	if a.Settings["temperature"] != "" {
 		c.request.Temperature = new(a.Settings.number("temperature", 0))
 	}
-	c.history, c.watch.bytes = []byte(Message("user", opening)), len(brief.Prompt)
-	c.frame(c.limits.output)
+	c.history, c.watch.bytes = []byte(Message("user", c.rules.Opening)), len(brief.Prompt)
+	c.frame(c.rules.MaxOutputTokens)
 	err := c.play(ctx)
 	return c.notes(), err
 }

@@ -181,9 +181,9 @@ func (q *inquiry) judge(f *Failure, ticket int) (time.Duration, error) {
 		if len(q.turns) == 0 { // the model has done nothing yet to be scored on
 			return 0, agent.Halt{Cause: message, Advice: "The prompt alone does not fit. Raise the server's context length, or choose another model."}
 		}
-		return 0, agent.Stop{Ending: record.EndingContextLimit, Detail: message}
+		return 0, agent.Stop{Ending: q.rules.Endings.WindowFull, Detail: message}
 	case Policy:
-		return 0, agent.Stop{Ending: record.EndingRefusal, Detail: message}
+		return 0, agent.Stop{Ending: q.rules.Endings.Refused, Detail: message}
 	case Malformed:
 		if q.resamples++; q.resamples > maxResamples {
 			return 0, fmt.Errorf("%w, %d times running: %s", ErrMalformedCalls, q.resamples, message)

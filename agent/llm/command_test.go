@@ -322,3 +322,12 @@ func TestDefaultLimitsLetAModelSpendTheLargestBudget(t *testing.T) {
 	d.luca(0, "run --agent vllm/m --genes 1280 --seeds 0"+easy)
 	equal(t, "the record", fmt.Sprint(d.tally("[ending,budget,measures.budget_use]")), `map[["finished",1471,1]:1]`)
 }
+
+// These ids are in users' databases. If one changes, they pay for its episode again.
+func TestIDsOfTheFirstRelease(t *testing.T) {
+	d := newDesk(t, script())
+	d.luca(0, "run --seeds 0 --agent vllm/m,google/m"+easy)
+	d.luca(0, "run --seeds 0 --agent vllm/m --world circuit --budget 8")
+	d.luca(0, `run --seeds 0 --agent vllm/m --tier hard --mode disease --reasoning-effort high --temperature 0.5 --extra {"top_p":0.9}`)
+	equal(t, "the ids", fmt.Sprint(d.tally("id")), "map[77dd9d644e878ba76cc30848:1 8f97f9152a781a9408f61971:1 e200352079bc9f6354ee04ab:1 fe8484cd06b076443d75c291:1]")
+}

@@ -32,7 +32,7 @@ type conversation struct {
 	*Agent
 	episode agent.Episode
 	journal Journal
-	limits  limits
+	rules   Rules
 	request Request
 
 	framed  Frame
@@ -43,6 +43,7 @@ type conversation struct {
 	done    bool
 
 	turns            []record.Turn
+	served           []string
 	incidents        map[string]int
 	spent, last      record.Usage // with estimates where the provider did not say
 	played           int64        // the tokens of the replies that were taken
@@ -89,6 +90,9 @@ func (c *conversation) take(e entry) error {
 	}
 	c.played += c.last.Tokens()
 	c.watch.saw(reply.Usage)
+	if model := fmt.Sprintf("%.200s", reply.Model); model != "" && !slices.Contains(c.served, model) {
+		c.served = append(c.served, model)
+	}
 
 	err := c.ending(reply)
 	if err == nil {
@@ -105,10 +109,10 @@ func (c *conversation) take(e entry) error {
 	switch {
 	case err != nil || c.done:
 		return err
-	case len(c.turns) >= c.limits.turns:
-		return agent.Stop{Ending: record.EndingTurnLimit, Detail: fmt.Sprintf("max_turns is %d", c.limits.turns)}
-	case c.limits.tokens > 0 && c.played >= c.limits.tokens:
-		return agent.Stop{Ending: record.EndingTokenLimit, Detail: fmt.Sprintf("max_episode_tokens is %d", c.limits.tokens)}
+	case len(c.turns) >= c.rules.MaxTurns:
+		return agent.Stop{Ending: c.rules.Endings.Turns, Detail: fmt.Sprintf("max_turns is %d", c.rules.MaxTurns)}
+	case c.rules.MaxEpisodeTokens > 0 && c.played >= c.rules.MaxEpisodeTokens:
+		return agent.Stop{Ending: c.rules.Endings.Tokens, Detail: fmt.Sprintf("max_episode_tokens is %d", c.rules.MaxEpisodeTokens)}
 	}
 	return nil
 }
@@ -118,14 +122,14 @@ func (c *conversation) ending(reply Reply) error {
 	switch reply.Stop {
 	case CutOff:
 		detail := fmt.Sprintf("a reply was cut off at %d tokens", c.request.MaxOutput)
-		if c.request.MaxOutput < c.limits.output {
+		if c.request.MaxOutput < c.rules.MaxOutputTokens {
 			detail += ", since the server refused a higher limit"
 		}
-		return agent.Stop{Ending: record.EndingOutputLimit, Detail: detail}
+		return agent.Stop{Ending: c.rules.Endings.CutOff, Detail: detail}
 	case WindowFull:
-		return agent.Stop{Ending: record.EndingContextLimit, Detail: "a reply was cut off by the model's context window"}
+		return agent.Stop{Ending: c.rules.Endings.WindowFull, Detail: "a reply was cut off by the model's context window"}
 	case Refused:
-		return agent.Stop{Ending: record.EndingRefusal, Detail: fmt.Sprintf("%.300s", reply.Text)}
+		return agent.Stop{Ending: c.rules.Endings.Refused, Detail: fmt.Sprintf("%.300s", reply.Text)}
 	}
 	return nil
 }
@@ -160,12 +164,12 @@ func (c *conversation) respond(reply Reply, turn *record.Turn) error {
 		turn.Incidents = append(turn.Incidents, CallAsText)
 		c.journal.Warn(CallAsText, "wrote a tool call as plain text, which is not run. If this is common, its score says little: check the server's tool-call parser and chat template")
 	}
-	if c.incidents[Nudged] >= c.limits.nudges {
-		return agent.Stop{Ending: record.EndingStopped, Detail: fmt.Sprintf("the model made no call, after %d nudges", c.limits.nudges)}
+	if c.incidents[Nudged] >= c.rules.Nudges {
+		return agent.Stop{Ending: c.rules.Endings.NoCall, Detail: fmt.Sprintf("the model made no call, after %d nudges", c.rules.Nudges)}
 	}
 	c.incidents[Nudged]++
-	turn.Nudge = nudge
-	c.say(Message("user", nudge))
+	turn.Nudge = c.rules.Nudge
+	c.say(Message("user", turn.Nudge))
 	return nil
 }
 
@@ -213,7 +217,7 @@ func (c *conversation) inputEstimate() int64 {
 
 // notes gives totals only where every part of them is known.
 func (c *conversation) notes() record.Notes {
-	notes := record.Notes{Turns: c.turns}
+	notes := record.Notes{Turns: c.turns, ServedModels: c.served}
 	if len(c.incidents) > 0 {
 		notes.Incidents = c.incidents
 	}

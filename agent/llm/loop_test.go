@@ -37,6 +37,10 @@ func TestEveryProviderPlaysTheSameEpisode(t *testing.T) {
 		equal(t, "the prompt", body.Get(`[system,instructions,messages.0.content].0`).Str, brief.Prompt)
 		equal(t, "the limit", o.last().MaxOutput(), 32_000)
 		equal(t, "settings that nobody asked for", body.Get("[temperature,top_p,tool_choice,thinking,reasoning,reasoning_effort]").Raw, "[]")
+		equal(t, "the model that answered", fmt.Sprint(o.Meta.ServedModels), "[fake]")
+		if name == "google" {
+			brief.Tools = llm.WithoutEmptyProperties(brief.Tools)
+		}
 		for i, want := range brief.Tools {
 			tool := body.Get(fmt.Sprintf("[tools.%d.function,tools.%[1]d].0", i))
 			equal(t, "a tool", llm.JSON(world.Tool{Name: tool.Get("name").Str, Description: tool.Get("description").Str,

@@ -133,20 +133,3 @@ func (s Settings) Price(u record.Usage) record.Usage {
 	}
 	return u
 }
-
-// limits bound one episode.
-type limits struct {
-	turns, nudges  int
-	output, tokens int64 // tokens is 0 for no limit
-}
-
-// limits grow with the budget, so that a model that makes one call a turn can spend all of it.
-func (s Settings) limits(budget int) limits {
-	b := float64(budget)
-	return limits{
-		turns:  int(s.number("max_turns", 50+3*b)),
-		nudges: int(s.number("nudges", 3+b/100)),
-		output: int64(s.number("max_output_tokens", min(64_000, max(32_000, 100*b)))),
-		tokens: int64(s.number("max_episode_tokens", 0)),
-	}
-}

@@ -6,6 +6,7 @@ package llm
 import (
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -66,6 +67,7 @@ type Reply struct {
 	Text, Reasoning string
 	Calls           []Call
 	Stop            Stop
+	Model           string        // as the server names it
 	Label           string        // the provider's word for the stop
 	Usage           *record.Usage // nil if the provider did not say
 	Message         gjson.Result  // the part of the document that Answer repeats
@@ -94,6 +96,18 @@ func Events(stream io.Reader, each func(gjson.Result) error) error {
 		}
 	}
 	return nil
+}
+
+// WithoutEmptyProperties spells the schema of a tool that takes no arguments in
+// its shortest way. Most providers demand the longer, and Gemini refuses it.
+func WithoutEmptyProperties(tools []world.Tool) []world.Tool {
+	tools = slices.Clone(tools)
+	for i, tool := range tools {
+		if len(gjson.GetBytes(tool.InputSchema, "properties").Map()) == 0 {
+			tools[i].InputSchema, _ = sjson.DeleteBytes(tool.InputSchema, "properties") // which fails only for a bad path
+		}
+	}
+	return tools
 }
 
 // Message is a message of plain text, which all three APIs spell alike.

@@ -18,7 +18,7 @@ import (
 var Instructions = world.Tool{
 	Name:        "get_instructions",
 	Description: "Read the task: what to find out, the rules and the scoring. Call this first. Free.",
-	InputSchema: json.RawMessage(`{"type":"object"}`),
+	InputSchema: json.RawMessage(`{"type":"object","properties":{}}`),
 }
 
 // RunMCP serves an episode over a transport until its client or ctx ends.

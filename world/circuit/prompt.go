@@ -60,7 +60,7 @@ func actionIDs() (ids []string) {
 var tools = []world.Tool{{
 	Name:        ToolObserve,
 	Description: "List the equations, experiments and queries, with one reading of the unclamped circuit and your budget. Free.",
-	InputSchema: json.RawMessage(`{"type":"object"}`),
+	InputSchema: json.RawMessage(`{"type":"object","properties":{}}`),
 }, {
 	Name:        ToolExperiment,
 	Description: "Clamp one node and take one noisy reading of x and y. At most twice for each action. Costs 1.",
@@ -76,5 +76,5 @@ var tools = []world.Tool{{
 }, {
 	Name:        world.EndTool,
 	Description: "Give up without a prediction. The reward is 0.",
-	InputSchema: json.RawMessage(`{"type":"object"}`),
+	InputSchema: json.RawMessage(`{"type":"object","properties":{}}`),
 }}

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	noArguments = json.RawMessage(`{"type":"object"}`)
+	noArguments = json.RawMessage(`{"type":"object","properties":{}}`)
 
 	interventionsSchema = json.RawMessage(`{"type":"object","properties":{"interventions":{"type":"array",` +
 		`"description":"Applied together. An empty list measures the organism as it is.",` +

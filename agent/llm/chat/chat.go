@@ -17,12 +17,17 @@ import (
 
 // Wire is an llm.Wire.
 type Wire struct {
+	// BareSchemas marks a provider that refuses an empty list of properties.
+	BareSchemas bool
 	// Adapt, if set, changes a request's fields to suit the provider.
 	Adapt func(r llm.Request, fields map[string]any)
 }
 
 // Frame implements llm.Wire.
 func (w Wire) Frame(r llm.Request) llm.Frame {
+	if w.BareSchemas {
+		r.Tools = llm.WithoutEmptyProperties(r.Tools)
+	}
 	var tools []any
 	for _, t := range r.Tools {
 		tools = append(tools, map[string]any{"type": "function", "function": map[string]any{"name": t.Name, "description": t.Description, "parameters": t.InputSchema}})
@@ -50,7 +55,7 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 		body = body.Get("0")
 	}
 	choice := body.Get("choices.0")
-	reply := llm.Reply{Usage: usage(body.Get("usage")), Label: choice.Get("finish_reason").Str, Message: choice.Get("message")}
+	reply := llm.Reply{Model: body.Get("model").Str, Usage: usage(body.Get("usage")), Label: choice.Get("finish_reason").Str, Message: choice.Get("message")}
 	if strings.Contains(strings.ToLower(reply.Label+choice.Get("native_finish_reason").Str), "malformed_function_call") {
 		return reply, &llm.Failure{Blame: llm.Malformed, Message: "MALFORMED_FUNCTION_CALL"}
 	}

@@ -47,7 +47,7 @@ var stops = map[string]llm.Stop{
 // Read implements llm.Wire.
 func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 	whole := gjson.Parse(document)
-	reply := llm.Reply{Label: whole.Get("stop_reason").Str, Message: whole.Get("content")}
+	reply := llm.Reply{Model: whole.Get("model").Str, Label: whole.Get("stop_reason").Str, Message: whole.Get("content")}
 	if u := whole.Get("usage"); u.IsObject() {
 		read, written := u.Get("cache_read_input_tokens").Int(), u.Get("cache_creation_input_tokens").Int()
 		reply.Usage = &record.Usage{

@@ -30,7 +30,7 @@ var providers = []provider{
 	{name: "anthropic", url: "https://api.anthropic.com", wire: messages.Wire{}, concurrency: 8, check: checkAnthropic},
 	{name: "openai", url: "https://api.openai.com/v1", wire: responses.Wire{}, concurrency: 8},
 	{name: "together", url: "https://api.together.ai/v1", wire: chat.Wire{}, concurrency: 8},
-	{name: "google", url: "https://generativelanguage.googleapis.com/v1beta/openai", wire: chat.Wire{}, concurrency: 8, otherKey: "GEMINI_API_KEY"},
+	{name: "google", url: "https://generativelanguage.googleapis.com/v1beta/openai", wire: chat.Wire{BareSchemas: true}, concurrency: 8, otherKey: "GEMINI_API_KEY"},
 	{name: "openrouter", url: "https://openrouter.ai/api/v1", wire: chat.Wire{Adapt: openRouter}, concurrency: 8, reportsCost: true},
 	{name: "vllm", url: "http://localhost:8000/v1", wire: chat.Wire{}, concurrency: 32, local: true},
 	{name: "ollama", url: "http://localhost:11434/v1", wire: chat.Wire{}, concurrency: 2, local: true, truncates: true},

@@ -76,7 +76,7 @@ func essence(status string, response gjson.Result, items []string) []byte {
 // Read implements llm.Wire.
 func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 	response := gjson.Parse(document)
-	reply := llm.Reply{Label: cmp.Or(response.Get("incomplete_details.reason").Str, response.Get("status").Str), Message: response.Get("output")}
+	reply := llm.Reply{Model: response.Get("model").Str, Label: cmp.Or(response.Get("incomplete_details.reason").Str, response.Get("status").Str), Message: response.Get("output")}
 	if u := response.Get("usage"); u.IsObject() {
 		reply.Usage = &record.Usage{
 			Input: u.Get("input_tokens").Int(), Output: u.Get("output_tokens").Int(),
