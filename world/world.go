@@ -37,6 +37,10 @@ type Episode interface {
 	Call(tool string, arguments json.RawMessage) Reply
 	// End scores what has been done so far.
 	End() Outcome
+	// Clone returns an episode that goes on independently from the same point. It
+	// shares the instance, which is immutable, and so is cheap. It only reads its
+	// receiver, so an episode that nobody is playing may be cloned concurrently.
+	Clone() Episode
 }
 
 // ErrSkipped marks an instance that cannot be redrawn and misses a guarantee.

@@ -32,6 +32,9 @@ func (e *episode) Call(tool string, arguments json.RawMessage) world.Reply {
 	return handlers.Call(about, e, tool, arguments)
 }
 
+// Clone copies the episode.
+func (e *episode) Clone() world.Episode { return new(*e) }
+
 // measure takes a reading, to four decimals. Its noise depends on its name and
 // replicate alone, so agents that do the same experiment see the same numbers.
 func (e *episode) measure(q Query, name string, replicate int) Observation {

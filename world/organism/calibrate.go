@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"context"
 	"slices"
 
 	"luca/world/portable"
@@ -18,8 +19,9 @@ const (
 
 // calibrate settles a healthy organism and centres its phenotypes. A latent
 // gene that moves none of them is passed to adopt; if that is nil, it is an error.
-func (in *Instance) calibrate(adopt func(gene int)) error {
+func (in *Instance) calibrate(ctx context.Context, adopt func(gene int)) error {
 	in.solver = NewSolver(in.Organism)
+	in.solver.cancelled = ctx.Done()
 	rest, settled := in.solver.Settle(slices.Repeat([]float64{0.5}, len(in.Genes)))
 	if !settled {
 		return errUnsettled
@@ -34,6 +36,8 @@ func (in *Instance) calibrate(adopt func(gene int)) error {
 		var passed []int
 		for _, gene := range unread {
 			switch {
+			case ctx.Err() != nil:
+				return ctx.Err()
 			case in.latentMatters(gene):
 				passed = append(passed, gene)
 			case adopt == nil:

@@ -3,6 +3,7 @@ package organism
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	"luca/world"
@@ -16,6 +17,9 @@ type episode struct {
 	reader Reader
 	bench  *Bench
 	rest   Profile
+	// The tasks and the spares are shared with clones, and so are replaced and never changed.
+	tasks  []Task
+	spares *taskSource
 
 	experiments []Trial
 	rescues     []Trial
@@ -28,10 +32,20 @@ type episode struct {
 }
 
 func newEpisode(c Config, in *Instance) *episode {
-	if !c.Predict {
-		in.Tasks = nil
+	e := &episode{config: c, in: in, reader: NewReader(in.Organism), bench: NewBench(c, in), rest: in.Express(in.Rest)}
+	if c.Predict {
+		e.tasks, e.spares = in.Tasks, in.spares
 	}
-	return &episode{config: c, in: in, reader: NewReader(in.Organism), bench: NewBench(c, in), rest: in.Express(in.Rest)}
+	return e
+}
+
+// Clone copies the episode.
+func (e *episode) Clone() world.Episode {
+	clone := *e
+	clone.bench = new(*e.bench)
+	clone.bench.runs = maps.Clone(e.bench.runs)
+	clone.experiments, clone.rescues, clone.revealed = slices.Clip(e.experiments), slices.Clip(e.rescues), slices.Clone(e.revealed)
+	return &clone
 }
 
 const dosesExample = `{"interventions": [{"target": "<gene>", "type": "BLOCK"}, {"target": "<signal>", "type": "ACTIVATE"}]}`
@@ -75,7 +89,8 @@ func (e *episode) info() world.Reply {
 	if e.config.Disease {
 		info.HealthyRanges, info.Aberrant = map[string]Range{}, []string{}
 		for i, p := range e.in.Phenotypes {
-			if info.HealthyRanges[p.Label] = p.Healthy; !p.Healthy.Contains(e.rest[i]) {
+			info.HealthyRanges[p.Label] = p.Healthy
+			if !p.Healthy.Contains(e.rest[i]) {
 				info.Aberrant = append(info.Aberrant, p.Label)
 			}
 		}
@@ -97,7 +112,7 @@ func (e *episode) measure(arguments toolargs.Value, log *[]Trial, present func(M
 		if p.answer == nil && e.config.Rules.Sealed {
 			return world.Refuse("nothing can be measured while %s is unanswered. Answer it with %s first", taskID(i), ToolPredict), nil
 		}
-		if p.answer == nil && slices.Equal(doses, e.in.Tasks[i].Doses[:]) {
+		if p.answer == nil && slices.Equal(doses, e.tasks[i].Doses[:]) {
 			return world.Refuse("this combination is held out as %s. Answer it with %s first", taskID(i), ToolPredict), nil
 		}
 	}

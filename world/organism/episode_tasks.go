@@ -20,7 +20,7 @@ func taskID(i int) string { return "task_" + strconv.Itoa(i+1) }
 
 func (e *episode) nextTask() world.Reply {
 	due := len(e.revealed)
-	if due == len(e.in.Tasks) {
+	if due == len(e.tasks) {
 		next := NextTask{Done: true}
 		for i, p := range e.revealed {
 			if p.answer == nil {
@@ -39,20 +39,21 @@ func (e *episode) nextTask() world.Reply {
 // holdOut swaps a task that has been measured for a spare that has not, and
 // reports whether the task that is left is unseen.
 func (e *episode) holdOut(due int) bool {
-	task, found := e.in.Tasks[due], true
-	others := slices.Delete(slices.Clone(e.in.Tasks), due, due+1)
+	task, found := e.tasks[due], true
+	others := slices.Delete(slices.Clone(e.tasks), due, due+1)
 	for found && e.bench.hasMeasured(task) {
-		task, found = e.in.spares.next(others)
+		e.spares = e.spares.clone()
+		task, found = e.spares.next(others)
 	}
 	if found {
-		e.in.Tasks[due] = task
+		e.tasks = slices.Insert(others, due, task)
 	}
 	return found
 }
 
 func (e *episode) show(i int) *PosedTask {
-	task := &PosedTask{taskID(i), map[string]TypedVerb{}, e.in.phenotypeLabels(), len(e.in.Tasks) - len(e.revealed)}
-	for _, dose := range e.in.Tasks[i].Doses {
+	task := &PosedTask{taskID(i), map[string]TypedVerb{}, e.in.phenotypeLabels(), len(e.tasks) - len(e.revealed)}
+	for _, dose := range e.tasks[i].Doses {
 		task.Interventions[e.in.Name(dose.Target)] = TypedVerb{dose.Verb}
 	}
 	return task
@@ -72,7 +73,7 @@ func (e *episode) predict(arguments toolargs.Value) (world.Reply, error) {
 		}
 		e.revealed[i].answer = &answer
 		receipt := Receipt{Stored: true}
-		if truth := e.in.Tasks[i].Truth; !e.config.Rules.Sealed {
+		if truth := e.tasks[i].Truth; !e.config.Rules.Sealed {
 			receipt.Accuracy, receipt.TruePhenotypes = new(round(Accuracy(answer, truth))), e.in.Label(truth.rounded())
 		}
 		return world.Reply{Result: receipt, Read: Prediction{taskID(i), e.in.Label(answer)}}, nil

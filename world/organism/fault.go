@@ -42,7 +42,8 @@ func (in *Instance) afflict(types []FaultType) bool {
 		for range min(len(faults), maxFaultsTried) {
 			fault := faults[deck.Deal()]
 			state, settled := in.solver.Settle(in.Rest, fault.dose())
-			if state = slices.Clone(state); settled && in.admits(fault, state) {
+			state = slices.Clone(state)
+			if settled && in.admits(fault, state) {
 				in.Fault, in.HealthyRest, in.Rest = &fault, in.Rest, state
 				return true
 			}
@@ -70,16 +71,25 @@ func (in *Instance) Alternatives() (count int, counted bool) {
 	if in.Fault == nil || in.FromFile || len(in.Genes) > ExactLimit {
 		return 0, false
 	}
-	fault, sick := in.Fault, in.Express(in.Rest)
-	in.Fault = nil
-	defer func() { in.Fault = fault }()
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.alternatives == nil {
+		in.alternatives = new(in.countAlternatives())
+	}
+	return *in.alternatives, true
+}
+
+func (in *Instance) countAlternatives() (count int) {
+	healthy, sick := *in.Organism, in.Express(in.Rest)
+	healthy.Fault, in.solver.organism = nil, &healthy
+	defer func() { in.solver.organism = in.Organism }()
 	for _, kind := range FaultTypes() {
 		for _, other := range in.faults(kind) {
 			state, settled := in.solver.Settle(in.HealthyRest, other.dose())
-			if other != *fault && settled && in.Express(state).Distance(sick) <= Tolerance && in.admits(other, slices.Clone(state)) {
+			if other != *in.Fault && settled && in.Express(state).Distance(sick) <= Tolerance && in.admits(other, slices.Clone(state)) {
 				count++
 			}
 		}
 	}
-	return count, true
+	return count
 }

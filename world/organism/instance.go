@@ -1,17 +1,19 @@
 package organism
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"luca/world"
 	"luca/world/portable"
 )
 
-// An Instance is an organism that meets the guarantees, with its tasks. It is
-// not safe for concurrent use.
+// An Instance is an organism that meets the guarantees, with its tasks. Once
+// drawn it does not change, and any number of episodes may share it.
 type Instance struct {
 	*Organism
 	Tasks    []Task
@@ -19,8 +21,12 @@ type Instance struct {
 	FromFile bool
 
 	key    world.Key
-	solver *Solver
-	spares *taskSource
+	spares *taskSource // as it stands after the tasks; an episode deals from a copy
+
+	mu           sync.Mutex // guards the scratch space and the caches below
+	solver       *Solver
+	singles      map[Dose]single
+	alternatives *int
 }
 
 // maxWasted bounds the edges visited in a seed's failed draws, to a few seconds' worth.
@@ -42,12 +48,17 @@ func (c *Condition) Draw(ctx context.Context, key world.Key) (*Instance, error) 
 	}
 	in, err := find(ctx, key)
 	if err == nil && c.Backwards {
-		in, err = c.twin(in)
+		in, err = c.twin(ctx, in)
 	}
-	if err == nil && c.RealNames {
+	// What was drawn under a cancelled context may be wrong, whatever err says.
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	in.solver.cancelled = nil
+	if c.RealNames {
 		in.useRealNames(portable.NewStream(key.For("symbols")))
 	}
-	return in, err
+	return in, nil
 }
 
 // Organism is Draw for those who want no tasks, and so takes any file.
@@ -78,7 +89,7 @@ func (c *Condition) generate(ctx context.Context, key world.Key) (*Instance, err
 		}
 		in := &Instance{Draws: draws + 1, key: key.For("draw", int64(draws))}
 		in.Organism = c.drawOrganism(in.key)
-		err := in.calibrate(in.intoSmallestReadout(c.Inhibition))
+		err := in.calibrate(ctx, in.intoSmallestReadout(c.Inhibition))
 		if err == nil {
 			err = c.pose(in, faultTypes)
 		}
@@ -86,17 +97,19 @@ func (c *Condition) generate(ctx context.Context, key world.Key) (*Instance, err
 			return in, nil
 		}
 		wasted += in.solver.steps * int64(in.solver.stepCost())
-		if failures[err.Error()]++; commonest == nil || failures[err.Error()] > failures[commonest.Error()] {
+		failures[err.Error()]++
+		if commonest == nil || failures[err.Error()] > failures[commonest.Error()] {
 			commonest = err
 		}
 	}
 	return nil, fmt.Errorf("these settings gave no valid organism in %d draws, mostly because %w: bring them closer to a tier's own", draws, commonest)
 }
 
-func (c *Condition) adoptFile(_ context.Context, key world.Key) (*Instance, error) {
+func (c *Condition) adoptFile(ctx context.Context, key world.Key) (*Instance, error) {
 	o := *c.fixed
 	o.Genes = slices.Clone(o.Genes) // so that they can be renamed
 	in := &Instance{Organism: &o, Draws: 1, key: key, solver: NewSolver(&o), FromFile: true}
+	in.solver.cancelled = ctx.Done()
 	if aberrant, _, _ := o.recovery(o.Express(o.Rest), Profile{}); aberrant == 0 && c.Disease {
 		return nil, fmt.Errorf("%w: the fault leaves every phenotype in its healthy range", world.ErrSkipped)
 	}
@@ -107,10 +120,10 @@ func (c *Condition) adoptFile(_ context.Context, key world.Key) (*Instance, erro
 }
 
 // twin negates every sign of an instance, and poses it afresh.
-func (c *Condition) twin(forward *Instance) (*Instance, error) {
+func (c *Condition) twin(ctx context.Context, forward *Instance) (*Instance, error) {
 	in := &Instance{Organism: forward.Organism, Draws: forward.Draws, key: forward.key.For("backwards")}
 	in.negate()
-	err := in.calibrate(nil)
+	err := in.calibrate(ctx, nil)
 	if err == nil {
 		err = c.pose(in, nil)
 	}
@@ -135,7 +148,7 @@ func (c *Condition) pose(in *Instance, faultTypes []FaultType) error {
 }
 
 func (c *Condition) setTasks(in *Instance) error {
-	in.spares = newTaskSource(in, c.Config)
+	in.singles, in.spares = map[Dose]single{}, newTaskSource(in, c.Config)
 	for len(in.Tasks) < c.NumTasks {
 		task, ok := in.spares.next(in.Tasks)
 		if !ok {

@@ -57,8 +57,10 @@ func (b *Bench) Measure(doses []Dose) Trial {
 	noise := portable.NewStream(b.key.For(id, b.runs[id]))
 	b.runs[id]++
 
+	b.in.mu.Lock()
 	state, settled := b.in.solver.Settle(b.in.Rest, doses...)
 	sums := b.in.readoutSums(state)
+	b.in.mu.Unlock()
 	trial := Trial{Doses: doses, Exact: b.in.respond(sums), Settled: settled}
 	for i := range sums {
 		sums[i] += float64(b.readoutNoise[i] * noise.Normal())

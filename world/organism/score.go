@@ -70,8 +70,8 @@ func (f TrueFault) Credit(d Diagnosis) float64 {
 // End scores the episode and reveals the truth.
 func (e *episode) End() world.Outcome {
 	outcome := world.Outcome{Scores: e.scores(), Measures: e.strategy()}
-	truth := Truth{Fault: e.trueFault(), Tasks: make([]TrueTask, len(e.in.Tasks))}
-	for i, task := range e.in.Tasks {
+	truth := Truth{Fault: e.trueFault(), Tasks: make([]TrueTask, len(e.tasks))}
+	for i, task := range e.tasks {
 		truth.Tasks[i] = TrueTask{taskID(i), e.in.Spell(task.Doses[:]), e.in.Label(task.Truth), i < len(e.revealed) && e.revealed[i].alreadyMeasured}
 	}
 	if truth.Fault != nil {
@@ -99,7 +99,8 @@ func (e *episode) scores() world.Scores {
 		e.scorePredictions(scores)
 	}
 	if e.config.Diagnose {
-		if scores["diagnosis"] = 0; e.diagnosis != nil {
+		scores["diagnosis"] = 0
+		if e.diagnosis != nil {
 			scores["diagnosis"] = e.trueFault().Credit(Diagnosis{e.in.Name(e.diagnosis.Target), e.diagnosis.Type})
 		}
 	}
@@ -118,7 +119,7 @@ func (e *episode) scores() world.Scores {
 
 func (e *episode) scorePredictions(scores world.Scores) {
 	var accuracy, solved, answered, answeredError, unansweredError, restError float64
-	for i, task := range e.in.Tasks {
+	for i, task := range e.tasks {
 		atRest := e.rest.squaredError(task.Truth)
 		restError += atRest
 		if i >= len(e.revealed) || e.revealed[i].answer == nil {
@@ -131,7 +132,7 @@ func (e *episode) scorePredictions(scores world.Scores) {
 		accuracy += Accuracy(answer, task.Truth)
 		solved += math.Floor(Accuracy(answer, task.Truth))
 	}
-	tasks := float64(len(e.in.Tasks))
+	tasks := float64(len(e.tasks))
 	scores["prediction"], scores["solved"] = accuracy/tasks, solved/tasks
 	scores["skill"] = max(0, 1-(answeredError+unansweredError)/restError)
 	if answered > 0 {

@@ -25,9 +25,10 @@ type Solver struct {
 	organism *Organism
 	network
 	ripple      *ripple
-	edits       []edit    // made to the network for the doses in hand
-	state, next []float64 // each with the spare gene at its end
-	steps       int64     // taken over the whole network, in all its solves
+	edits       []edit          // made to the network for the doses in hand
+	state, next []float64       // each with the spare gene at its end
+	steps       int64           // taken over the whole network, in all its solves
+	cancelled   <-chan struct{} // once closed, nothing settles
 }
 
 // An edit remembers a gene's numbers at rest.
@@ -138,6 +139,9 @@ func (s *Solver) iterate(from []float64, doses []Dose, steps int, damped bool) (
 	}
 	previous, atLastWindow := math.Inf(1), math.Inf(1)
 	for ; step <= steps; step++ {
+		if s.steps%64 == 0 && s.isCancelled() {
+			return false
+		}
 		s.steps++
 		size := math.Sqrt(s.update(s.blocks, s.state, s.next))
 		if damped {
@@ -160,6 +164,15 @@ func (s *Solver) iterate(from []float64, doses []Dose, steps int, damped bool) (
 		}
 	}
 	return false
+}
+
+func (s *Solver) isCancelled() bool {
+	select {
+	case <-s.cancelled:
+		return true
+	default:
+		return false
+	}
 }
 
 // begin starts from a state in which the dosed genes already obey.

@@ -44,7 +44,6 @@ type taskSource struct {
 	rest           Profile
 	readouts       [NumPhenotypes][]Term
 	deck           *portable.Deck // a card for each pair of genes and pair of verbs
-	singles        map[Dose]single
 }
 
 type single struct {
@@ -57,7 +56,7 @@ const verbPairs = 9
 func pairsOf(n int) int { return n * (n - 1) / 2 }
 
 func newTaskSource(in *Instance, c Config) *taskSource {
-	s := &taskSource{in: in, defeatAddition: c.Rules.DefeatAddition, tries: maxTasksTried, rest: in.Express(in.Rest), singles: map[Dose]single{}}
+	s := &taskSource{in: in, defeatAddition: c.Rules.DefeatAddition, tries: maxTasksTried, rest: in.Express(in.Rest)}
 	if c.overridden() {
 		s.tries = min(s.tries, 1+maxEdgesTried/in.solver.stepCost())
 	}
@@ -68,6 +67,12 @@ func newTaskSource(in *Instance, c Config) *taskSource {
 	}
 	s.deck = portable.NewStream(in.key.For("tasks")).Deck(pairs * verbPairs)
 	return s
+}
+
+func (s *taskSource) clone() *taskSource {
+	clone := *s
+	clone.deck = s.deck.Clone()
+	return &clone
 }
 
 // next finds a valid task on a pair of genes that none of taken uses.
@@ -94,6 +99,8 @@ func (s *taskSource) decode(card int) [2]Dose {
 
 // solve fills in a task's truth, and reports whether the task is valid.
 func (s *taskSource) solve(task *Task) (valid bool) {
+	s.in.mu.Lock()
+	defer s.in.mu.Unlock()
 	task.Truth, valid = s.in.solver.Phenotypes(task.Doses[:]...)
 	valid = valid && task.Truth.Distance(s.rest) > Tolerance+margin
 	if !valid || !s.defeatAddition {
@@ -104,10 +111,10 @@ func (s *taskSource) solve(task *Task) (valid bool) {
 }
 
 func (s *taskSource) single(dose Dose) single {
-	effect, known := s.singles[dose]
+	effect, known := s.in.singles[dose]
 	if !known {
 		effect.profile, effect.settled = s.in.solver.Phenotypes(dose)
-		s.singles[dose] = effect
+		s.in.singles[dose] = effect
 	}
 	return effect
 }

@@ -2,6 +2,7 @@ package portable
 
 import (
 	"iter"
+	"maps"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -88,6 +89,9 @@ type Deck struct {
 
 // Deck shuffles n cards.
 func (s *Stream) Deck(n int) *Deck { return &Deck{stream: s, left: n, moved: map[int]int{}} }
+
+// Clone returns a deck that deals the same cards from here on.
+func (d *Deck) Clone() *Deck { return &Deck{new(*d.stream), d.left, maps.Clone(d.moved)} }
 
 // Left counts the cards not yet dealt.
 func (d *Deck) Left() int { return d.left }
