@@ -125,10 +125,10 @@ func (l *Live) score(ending, detail string) {
 	if r.Measures == nil {
 		r.Measures = map[string]float64{}
 	}
-	r.Measures["refused_calls"] = 0
+	r.Measures[record.RefusedCalls] = 0
 	for _, call := range r.Calls {
 		if call.Refused {
-			r.Measures["refused_calls"]++
+			r.Measures[record.RefusedCalls]++
 		}
 	}
 	l.close(record.Scored, ending, detail)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"luca/agent"
 	"luca/record"
@@ -50,6 +51,9 @@ func (e *Env) Verify(ctx context.Context, r *record.Record) error {
 	}
 	// No result depends on the model's text, nor on how the prompt was worded then.
 	replayed.Turns, replayed.PromptHash = r.Turns, r.PromptHash
+	// The world may have gained scores since.
+	pinned := e.World.About().Pinned
+	replayed.KeepOnly(func(name string) bool { return r.Has(name) || slices.Contains(pinned, name) })
 	if part := record.Difference(r, replayed); part != "" {
 		return fmt.Errorf("the replay differs in its %s", part)
 	}

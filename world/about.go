@@ -19,9 +19,9 @@ type About struct {
 	Scores []Score
 	// RankBy, if set, names the score that ranks agents under some settings. See Ranking.
 	RankBy func(Settings) string
-	// Pinned names the settings and scores that every record of this version holds.
-	// Any other setting is left out of a record at its default, and any other score
-	// may be missing from one, so a world can grow and its stored records stand.
+	// Pinned names the settings, scores, measures and traits that this version was
+	// released with. Any other setting is left out of a record at its default, and any
+	// other result may be missing from one, so a world can grow and its records stand.
 	Pinned []string
 	// SeededFiles says that a file fixes only part of an instance, and a seed draws the rest.
 	SeededFiles bool

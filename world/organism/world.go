@@ -23,6 +23,8 @@ var about = world.About{
 	Pinned: []string{
 		"rules", "tier", "mode", "genes", "tasks", "num_tasks", "variant", "vocabulary", "stance", "disclose",
 		world.Composite, "prediction", "solved", "skill", "rmse", "diagnosis", "rescue", "rescue_first", "rescue_best", "collateral", "network_f1",
+		"experiments", "budget_use", "coverage", "single_gene_share", "block_share", "redundancy", "budget_before_task", "blind_diagnosis",
+		"inferred_edges", "inferred_precision", "inferred_recall", "inferred_f1", "fault_type", "alternatives",
 	},
 	Default: true,
 }

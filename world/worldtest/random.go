@@ -1,4 +1,4 @@
-package all_test
+package worldtest
 
 import (
 	"encoding/json"
@@ -13,8 +13,8 @@ import (
 	"luca/world/portable"
 )
 
-// A monkey plays any world at random, from its schemas and the words that it has been shown.
-type monkey struct {
+// A randomPlayer plays any world at random, from its schemas and the words that it has been shown.
+type randomPlayer struct {
 	dice  *portable.Stream
 	words []string
 }
@@ -25,7 +25,7 @@ var (
 	rubbish = []string{``, `null`, `[]`, `7`, `"text"`, `{"a":`, `{"a":{"b":[1e999]}}`, "\xff\x00{", `{"":""}`, `{"a":"\ud800"}`}
 )
 
-func (m *monkey) play(episode agent.Episode, calls int) {
+func (m *randomPlayer) play(episode agent.Episode, calls int) {
 	m.dice, m.words = portable.NewStream(episode.Dice()), []string{"nonsense"}
 	tools := slices.DeleteFunc(slices.Clone(episode.Brief().Tools), func(t world.Tool) bool { return t.Name == world.EndTool })
 	for range calls {
@@ -48,9 +48,9 @@ func (m *monkey) play(episode agent.Episode, calls int) {
 	}
 }
 
-func pick[T any](m *monkey, from []T) T { return from[m.dice.Below(len(from))] }
+func pick[T any](m *randomPlayer, from []T) T { return from[m.dice.Below(len(from))] }
 
-func (m *monkey) invent(schema gjson.Result) any {
+func (m *randomPlayer) invent(schema gjson.Result) any {
 	switch schema.Get("type").Str {
 	case "object":
 		object := map[string]any{}
