@@ -127,12 +127,13 @@ func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Opt
 		return err
 	}
 	cmd.PrintErr(report.Printable(remarks.String()))
+	broken := remarks.crashes.show(cmd.ErrOrStderr(), db)
 	if stopped != nil {
 		return fmt.Errorf("%w, and its unfinished episodes are paused and unscored: raise the cap and they continue from their last turn", stopped)
 	} else if progress.failed > 0 {
 		return fmt.Errorf("%d episodes are in error and unscored: the same command tries them again", progress.failed)
 	}
-	return nil
+	return broken
 }
 
 func printLeaderboard(cmd *cobra.Command, summaries iter.Seq2[*record.Summary, error]) error {

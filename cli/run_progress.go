@@ -108,7 +108,8 @@ func (p *runProgress) Ended(s *record.Summary) {
 	case s.Ending == record.EndingInterrupted || s.Ending == record.EndingPaused:
 		p.unfinished++
 	case s.Status == record.Failed:
-		if p.failed++; p.failed <= errorsShown {
+		p.failed++
+		if p.failed <= errorsShown {
 			cause, _, _ := strings.Cut(s.Detail, "\n")
 			p.say("error: %s, %s: %s", s.Agent, episodeName(s), cause)
 		}

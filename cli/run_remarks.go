@@ -20,6 +20,7 @@ type runRemarks struct {
 	skips   []string        // an episode for each reason
 	reasons map[string]bool // of those
 	skipped int
+	crashes
 }
 
 type agentRemarks struct {
@@ -30,10 +31,11 @@ type agentRemarks struct {
 // gather takes note of the summaries as they pass.
 func (r *runRemarks) gather(summaries iter.Seq2[*record.Summary, error]) iter.Seq2[*record.Summary, error] {
 	return func(yield func(*record.Summary, error) bool) {
-		*r = runRemarks{agents: map[string]*agentRemarks{}, reasons: map[string]bool{}}
+		*r = runRemarks{agents: map[string]*agentRemarks{}, reasons: map[string]bool{}, crashes: crashes{survived: map[string]bool{}}}
 		for s, err := range summaries {
 			if err == nil {
 				r.note(s)
+				r.crashes.note(s)
 			}
 			if !yield(s, err) {
 				return
@@ -54,7 +56,8 @@ func (r *runRemarks) note(s *record.Summary) {
 		a.unpriced = true
 	}
 	if s.Status == record.Skipped {
-		if r.skipped++; !r.reasons[s.Detail] && len(r.skips) < reasonsShown {
+		r.skipped++
+		if !r.reasons[s.Detail] && len(r.skips) < reasonsShown {
 			r.reasons[s.Detail], r.skips = true, append(r.skips, episodeName(s)+": "+strings.TrimPrefix(s.Detail, "skipped: "))
 		}
 	} else if s.Status == record.Scored && s.Ending != record.EndingFinished && (s.Ending != record.EndingStopped || s.Detail != "") {

@@ -71,7 +71,7 @@ func TestRecordsDependOnNeitherWorkersNorCPU(t *testing.T) {
 		}
 
 		// A fused multiply-add may change one result in a million, so look for it too.
-		code := lucatest.Output(t, exec.Command("go", "tool", "objdump", "-s", `^luca/(world|agent/(baseline|policy|lab))[./]`, binary))
+		code := lucatest.Output(t, exec.Command("go", "tool", "objdump", "-s", `^luca/(world(/\w+(/baseline|/policy)?)?|agent/lab)\.`, binary))
 		if fused := regexp.MustCompile(`\S+\.go:\d+.*\sFN?M(ADD|SUB)D`).FindAllString(code, 10); fused != nil || !strings.Contains(code, "FMULD") {
 			t.Errorf("wrap these products in float64():\n%s", strings.Join(fused, "\n"))
 		}

@@ -118,7 +118,8 @@ type sample struct {
 }
 
 func (s *sample) add(used record.Usage) {
-	if s.total, s.n = s.total.Plus(used), s.n+1; used.Cost != nil {
+	s.total, s.n = s.total.Plus(used), s.n+1
+	if used.Cost != nil {
 		s.priced++
 	}
 }
