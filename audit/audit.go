@@ -1,6 +1,3 @@
-// Package audit rereads stored episodes with a world's Bayesian reference, and
-// splits the score that an agent lost into its choice of experiments and its
-// reading of them.
 package audit
 
 import (
@@ -9,131 +6,134 @@ import (
 	"fmt"
 	"sync"
 
-	"luca/agent"
-	"luca/agent/bayes"
 	"luca/episode"
 	"luca/record"
 	"luca/world"
-	"luca/world/circuit"
-	"luca/world/circuit/policy"
-	"luca/world/organism"
 )
-
-// Reference is the name of the agent that audits compare with, in every world.
-const Reference = "bayes"
-
-// revision rises with any change here that alters an audit. It is added to the
-// reference's version, so that a change to either makes old audits due again.
-const revision = 0
-
-// A method is how one world's episodes are audited.
-type method struct {
-	version   int
-	reference agent.Func
-	// reread scores the reader on the agent's experiments, and fills in all
-	// else that is particular to the world.
-	reread func(context.Context, *replay, *record.Audit) (world.Scores, error)
-}
-
-var methods = map[string]method{
-	organism.Name: {bayes.Version, bayes.Play, rereadOrganism},
-	circuit.Name:  {policy.BayesVersion, policy.Bayes, rereadCircuit},
-}
 
 // Possible reports whether an episode was scored, in a world that has a reference.
 func Possible(s *record.Summary) bool {
-	_, known := methods[s.World]
-	return known && s.Status == record.Scored
+	_, ok := ReferenceOf(s.World)
+	return ok && s.Status == record.Scored
 }
 
 // Due reports whether an episode can be audited, and has no audit by the current reference.
 func Due(s *record.Summary) bool {
-	return Possible(s) && (s.Audit == nil || s.Audit.Version != methods[s.World].version+revision)
+	reference, _ := ReferenceOf(s.World)
+	return Possible(s) && (s.Audit == nil || s.Audit.Version != reference.version())
 }
 
-// An Auditor audits many records, and lets the reference play each instance at
-// most once. The zero Auditor is ready, and it is safe for concurrent use.
-type Auditor struct {
-	// Stored, if set, returns the reference's first episode on an instance, or
-	// nil if there is none, which spares playing it.
-	Stored func(env *episode.Env, seed int64) (*record.Record, error)
+// A Runner audits many records, and lets the reference play each instance at
+// most once. The zero Runner is ready, and it is safe for concurrent use.
+type Runner struct {
+	// Stored, if set, finds an episode by its id, or returns nil. The reference's
+	// own episodes are sought there, which spares playing them.
+	Stored func(id string) (*record.Record, error)
 
-	yardsticks sync.Map // of func() (yardstick, error), by the reference's episode id
+	results sync.Map // of func() (result, error), by the id of the reference's episode
 }
 
-// A yardstick is what is kept of the reference's own episode.
-type yardstick struct {
+// A result is what is kept of the reference's own episode.
+type result struct {
 	scores world.Scores
-	// truth is a digest. On one instance, truths differ only in their tasks.
-	truth string
+	truth  string // a digest
 }
+
+func resultOf(r *record.Record) result { return result{r.Scores, record.Digest(r.Truth)} }
 
 // Episode audits one record, which it does not modify. It refuses one that does not replay as stored.
-func (a *Auditor) Episode(ctx context.Context, env *episode.Env, r *record.Record) (*record.Audit, error) {
-	m := methods[r.World]
-	if !Possible(&r.Summary) {
+func (a *Runner) Episode(ctx context.Context, env *episode.Env, r *record.Record) (*record.Audit, error) {
+	w, ok := env.World.(World)
+	if !ok || r.Status != record.Scored {
 		return nil, fmt.Errorf("only a scored episode of a world with a reference can be audited, and this one has status %q in the %s world", r.Status, r.World)
 	}
-	transcript, err := newReplay(ctx, env, r)
-	if err != nil {
+	if err := env.Verify(ctx, r); err != nil {
 		return nil, err
 	}
-	audit := &record.Audit{Version: m.version + revision, Gaps: map[string]record.Gap{}}
-	read, err := m.reread(ctx, transcript, audit)
-	if err != nil {
-		return nil, err
-	}
-	reference, err := a.yardstick(ctx, m, env, r.Seed)
+	reference, err := a.referenceResult(ctx, w.Reference(), env, r.Seed)
 	if err != nil {
 		return nil, fmt.Errorf("the reference could not play its world: %w", err)
+	}
+	return compute(ctx, env, r, reference)
+}
+
+// compute audits a record that replays, against the reference's own result.
+func compute(ctx context.Context, env *episode.Env, r *record.Record, reference result) (*record.Audit, error) {
+	f, err := newFollower(ctx, env, r.Seed)
+	if err != nil {
+		return nil, err
+	}
+	audit := &record.Audit{Version: env.World.(World).Reference().version(), Gaps: map[string]record.Gap{}}
+	err = f.follow(ctx, r.Calls, func(call int, reply world.Reply) error {
+		valuer, ok := f.auditor.(Valuer)
+		if !ok {
+			return f.auditor.Observe(reply)
+		}
+		step, err := valuer.Value(reply)
+		if step != nil {
+			step.Call = call
+			audit.Steps = append(audit.Steps, *step)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	read, err := f.auditor.Scores()
+	if err != nil {
+		return nil, err
 	}
 	for score, reader := range read {
 		audit.Gaps[score] = record.Gap{Agent: r.Scores[score], Reader: reader, Reference: reference.scores[score]}
 	}
-	audit.OtherTasks = record.Digest(record.Encode(transcript.truth())) != reference.truth
-	summariseSteps(audit)
+	audit.OtherTasks = record.Digest(record.Encode(f.episode.End().Truth)) != reference.truth
+	audit.Gain, audit.Best = meanBits(audit.Steps)
+	if judge, ok := f.auditor.(Judge); ok {
+		judge.Judge(r.Scores, audit)
+	}
 	if _, err := json.Marshal(audit); err != nil {
 		return nil, fmt.Errorf("the reader's arithmetic failed on these experiments: %w", err)
 	}
 	return audit, nil
 }
 
-func (a *Auditor) yardstick(ctx context.Context, m method, env *episode.Env, seed int64) (yardstick, error) {
-	id := record.ID(env.Group(Reference, nil).Key(), env.Instance(seed), 0)
-	once, _ := a.yardsticks.LoadOrStore(id, sync.OnceValues(func() (y yardstick, err error) {
-		r, err := a.referenceEpisode(ctx, m, env, seed)
-		if err != nil {
-			return y, err
+func meanBits(steps []record.Step) (gain, best *float64) {
+	if len(steps) == 0 {
+		return nil, nil
+	}
+	var gains, bests float64
+	for _, step := range steps {
+		gains, bests = gains+step.Gain, bests+step.Best
+	}
+	return new(gains / float64(len(steps))), new(bests / float64(len(steps)))
+}
+
+func (a *Runner) referenceResult(ctx context.Context, reference Reference, env *episode.Env, seed int64) (result, error) {
+	id := record.ID(env.Group(reference.Agent.Name, reference.Agent.Settings()).Key(), env.Instance(seed), 0)
+	once, _ := a.results.LoadOrStore(id, sync.OnceValues(func() (result, error) {
+		if a.Stored != nil {
+			r, err := a.Stored(id)
+			if err != nil {
+				return result{}, err
+			}
+			if r != nil && r.Ending == record.EndingFinished && env.Verify(ctx, r) == nil {
+				return resultOf(r), nil
+			}
 		}
-		return yardstick{r.Scores, record.Digest(r.Truth)}, nil
+		return playReference(ctx, reference, env, seed)
 	}))
-	y, err := once.(func() (yardstick, error))()
+	found, err := once.(func() (result, error))()
 	if err != nil {
-		a.yardsticks.Delete(id) // the cause may be one caller's context
+		a.results.Delete(id) // the cause may be one caller's context
 	}
-	return y, err
+	return found, err
 }
 
-func (a *Auditor) referenceEpisode(ctx context.Context, m method, env *episode.Env, seed int64) (*record.Record, error) {
-	if a.Stored != nil {
-		r, err := a.Stored(env, seed)
-		if err != nil || r != nil && r.Ending == record.EndingFinished && env.Verify(ctx, r) == nil {
-			return r, err
-		}
-	}
-	live, err := env.Start(ctx, "", env.Group(Reference, nil), seed, 0)
+func playReference(ctx context.Context, reference Reference, env *episode.Env, seed int64) (result, error) {
+	live, err := env.Start(ctx, "", env.Group(reference.Agent.Name, nil), seed, 0)
 	if err != nil {
-		return nil, err
+		return result{}, err
 	}
-	return live.Play(ctx, m.reference)
-}
-
-func summariseSteps(audit *record.Audit) {
-	var gain, best float64
-	for _, step := range audit.Steps {
-		gain, best = gain+step.Gain, best+step.Best
-	}
-	if n := float64(len(audit.Steps)); n > 0 {
-		audit.Gain, audit.Best = new(gain/n), new(best/n)
-	}
+	r, err := live.Play(ctx, reference.Agent.Agent)
+	return resultOf(r), err
 }

@@ -17,6 +17,7 @@ import (
 	"luca/record"
 	"luca/world"
 	"luca/world/circuit"
+	circuits "luca/world/circuit/plugin"
 	"luca/world/circuit/policy"
 )
 
@@ -46,11 +47,11 @@ func play(t testing.TB, env *episode.Env, seed int64, player agent.Func) *record
 type subject struct {
 	testing.TB
 	env     *episode.Env
-	auditor *audit.Auditor
+	auditor *audit.Runner
 }
 
 func newSubject(t testing.TB, w world.World, settings world.Settings) subject {
-	return subject{t, newEnv(t, w, settings), new(audit.Auditor)}
+	return subject{t, newEnv(t, w, settings), new(audit.Runner)}
 }
 
 func (s subject) audit(seed int64, player agent.Func) (*record.Record, *record.Audit) {
@@ -125,7 +126,7 @@ func TestPlantedFaultsInTheCircuitWorld(t *testing.T) {
 		_, err := agent.Ask[world.Ended](e, circuit.ToolPredict, circuit.Prediction{Prediction: reader.Predict()})
 		return err
 	}
-	s := newSubject(t, circuit.World{}, nil)
+	s := newSubject(t, circuits.World{}, nil)
 	s.wantGaps(20, policy.Bayes, 0, 0, "reward")
 	s.wantGaps(20, spoiled, 0, 0.5, "reward")
 	s.wantGaps(20, useless, 0.5, 0, "reward")
@@ -139,7 +140,7 @@ func TestCircuitStepsValueEachMeasurement(t *testing.T) {
 		}
 		return nil
 	}
-	s := newSubject(t, circuit.World{}, nil)
+	s := newSubject(t, circuits.World{}, nil)
 	var firstGain, firstBest float64
 	for seed := range int64(60) {
 		_, a := s.audit(seed, player)
@@ -164,7 +165,7 @@ func TestCircuitStepsValueEachMeasurement(t *testing.T) {
 }
 
 func TestOnlyScoredAndFaithfulRecordsAreAudited(t *testing.T) {
-	env := newEnv(t, circuit.World{}, nil)
+	env := newEnv(t, circuits.World{}, nil)
 	for cause, damage := range map[string]func(*record.Record){
 		`status "error"`:   func(r *record.Record) { r.Status = record.Failed },
 		`status "skipped"`: func(r *record.Record) { r.Status = record.Skipped },
@@ -175,14 +176,14 @@ func TestOnlyScoredAndFaithfulRecordsAreAudited(t *testing.T) {
 	} {
 		r := play(t, env, 0, policy.Classical)
 		damage(r)
-		if _, err := new(audit.Auditor).Episode(t.Context(), env, r); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := new(audit.Runner).Episode(t.Context(), env, r); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want a refusal for %s", err, cause)
 		}
 	}
 }
 
 func TestAnAuditIsDueUntilTheCurrentReferenceHasMadeIt(t *testing.T) {
-	r, a := newSubject(t, circuit.World{}, nil).audit(0, idle)
+	r, a := newSubject(t, circuits.World{}, nil).audit(0, idle)
 	if !audit.Due(&r.Summary) {
 		t.Error("an episode without an audit is not due")
 	}
@@ -195,14 +196,19 @@ func TestAnAuditIsDueUntilTheCurrentReferenceHasMadeIt(t *testing.T) {
 }
 
 func TestTheReferenceIsSoughtOnceForEachInstance(t *testing.T) {
-	env := newEnv(t, circuit.World{}, nil)
+	env := newEnv(t, circuits.World{}, nil)
 	// Seed 0 has a stored episode, which is not the reference's so that its use shows. Seed 1's is forged.
 	stored := []*record.Record{play(t, env, 0, policy.Random), play(t, env, 1, policy.Random), nil}
 	stored[1].Scores = world.Scores{"reward": 1}
 	var sought atomic.Int64
-	auditor := &audit.Auditor{Stored: func(_ *episode.Env, seed int64) (*record.Record, error) {
+	auditor := &audit.Runner{Stored: func(id string) (*record.Record, error) {
 		sought.Add(1)
-		return stored[seed], nil
+		for seed, r := range stored {
+			if id == record.ID(env.Group("bayes", map[string]string{"builtin": "1"}).Key(), env.Instance(int64(seed)), 0) {
+				return r, nil
+			}
+		}
+		return nil, errors.New("no such id")
 	}}
 	var audits sync.WaitGroup
 	for seed, want := range []*record.Record{stored[0], play(t, env, 1, policy.Bayes), play(t, env, 2, policy.Bayes)} {
@@ -221,8 +227,8 @@ func TestTheReferenceIsSoughtOnceForEachInstance(t *testing.T) {
 }
 
 func TestAFailureOfTheReferenceIsNotRemembered(t *testing.T) {
-	s, failure := newSubject(t, circuit.World{}, nil), errors.New("the disk is away")
-	s.auditor.Stored = func(*episode.Env, int64) (*record.Record, error) { return nil, failure }
+	s, failure := newSubject(t, circuits.World{}, nil), errors.New("the disk is away")
+	s.auditor.Stored = func(string) (*record.Record, error) { return nil, failure }
 	if _, err := s.auditor.Episode(t.Context(), s.env, play(t, s.env, 0, idle)); !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
 	}

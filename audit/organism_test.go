@@ -14,13 +14,14 @@ import (
 	"luca/record"
 	"luca/world"
 	"luca/world/organism"
+	"luca/world/organism/plugin"
 )
 
 // small keeps these tests quick under the race detector.
 func small(t *testing.T, settings world.Settings) subject {
 	all := world.Settings{"tier": "easy", "mode": "disease", "genes": "10"}
 	maps.Copy(all, settings)
-	return newSubject(t, organism.World{}, all)
+	return newSubject(t, plugin.World{}, all)
 }
 
 // truth peeks at an instance, as no agent can.
@@ -96,7 +97,7 @@ func TestPlantedFaultsInTheOrganismWorld(t *testing.T) {
 
 // BenchmarkPlantedFaults is the test above at full size. Its log has the gaps.
 func BenchmarkPlantedFaults(b *testing.B) {
-	s := newSubject(b, organism.World{}, world.Settings{"mode": "disease"})
+	s := newSubject(b, plugin.World{}, world.Settings{"mode": "disease"})
 	for b.Loop() {
 		s.wantGaps(50, spoiled, 0, 0.2, "prediction", "diagnosis")
 		s.wantGaps(50, wasteful, 0.2, 0, "prediction", "diagnosis")
@@ -141,7 +142,7 @@ func TestEvidenceAfterAnAnswerDoesNotCount(t *testing.T) {
 				l.Measure(truth.Tasks[1].Interventions)
 			}
 		}))
-		if !maps.Equal(early.Gaps, late.Gaps) || early.Diagnosis != late.Diagnosis || *late.Belief != *late.Prior {
+		if !maps.Equal(early.Gaps, late.Gaps) || !maps.Equal(early.Verdicts, late.Verdicts) || late.Verdicts["diagnosis"].Belief != *late.Prior {
 			t.Errorf("seed %d: later experiments changed %+v into %+v", seed, early, late)
 		}
 		if len(late.Steps) != 9 || *late.Steps[8].Belief < 2**late.Prior {
@@ -155,7 +156,7 @@ func TestFeedbackComesAfterItsOwnAnswer(t *testing.T) {
 	sum := 0.0
 	for seed := range int64(6) {
 		_, a := s.audit(seed, scripted(func(l *lab.Lab) { l.Predict(func([]lab.Dose) organism.Profile { return l.Rest }) }))
-		if sum += a.Gaps["prediction"].Reader; a.Gaps["prediction"].Design() != 0 || len(a.Gaps) != 1 || a.Steps != nil || a.Gain != nil || a.Prior != nil || a.Diagnosis != "" {
+		if sum += a.Gaps["prediction"].Reader; a.Gaps["prediction"].Design() != 0 || len(a.Gaps) != 1 || a.Steps != nil || a.Gain != nil || a.Prior != nil || a.Verdicts != nil {
 			t.Errorf("seed %d, healthy and with no budget: %s", seed, record.Encode(a))
 		}
 	}
@@ -186,7 +187,7 @@ func TestVerdictsAndFailureModes(t *testing.T) {
 	}
 	signal := s.truth(seed).Fault.Target
 	test, cure := organism.Interventions{signal: organism.Activate}, organism.Interventions{signal: organism.Deactivate}
-	const rescued, unused = record.RescueWithoutDiagnosis, record.SignalTestUnused
+	const rescued, unused = plugin.RescueWithoutDiagnosis, plugin.SignalTestUnused
 	for name, c := range map[string]struct {
 		before   []organism.Interventions
 		right    bool
@@ -210,7 +211,7 @@ func TestVerdictsAndFailureModes(t *testing.T) {
 			}
 			l.Rescue(c.rescue)
 		}))
-		if a.Diagnosis != c.verdict || !maps.Equal(a.Failures, c.failures) || len(a.Gaps) != 1 {
+		if a.Verdicts["diagnosis"].Name != c.verdict || !maps.Equal(a.Failures, c.failures) || len(a.Gaps) != 1 {
 			t.Errorf("%s: got %s, want %s and %v", name, record.Encode(a), c.verdict, c.failures)
 		}
 	}
@@ -255,7 +256,7 @@ func TestAnAuditStopsWhenAsked(t *testing.T) {
 	s := small(t, nil)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := new(audit.Auditor).Episode(ctx, s.env, play(t, s.env, 0, wasteful)); !errors.Is(err, context.Canceled) {
+	if _, err := new(audit.Runner).Episode(ctx, s.env, play(t, s.env, 0, wasteful)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -6,19 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
-	"luca/agent"
 	"luca/audit"
 	"luca/cli/flags"
 	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
 	"luca/report"
-	"luca/world"
 )
 
 func newAudit() *cobra.Command {
@@ -36,7 +32,7 @@ again audits only what is new. No agent is run but the reference, and private ep
 need their LUCA_SECRET. Given an episode's id, or the start of it, the command shows
 that one alone, with the worth of each experiment.
 
-` + strings.ReplaceAll(record.AuditCaveat, ". ", ".\n"),
+The reference is a strong approximation and no proven ceiling, so a gap can be negative.`,
 		Example: `  luca audit
   luca audit --agent causal-sweep --mode disease
   luca audit --db results.db --world circuit
@@ -44,108 +40,82 @@ that one alone, with the worth of each experiment.
 		Args: cobra.MaximumNArgs(1),
 	}
 	selected := addSelectionFlags(cmd)
+	again := cmd.Flags().Bool("again", false, "audit afresh the episodes that already have an audit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		db, filter, err := selected.open()
 		if err != nil {
 			return err
 		}
+		job := &audit.Job{Runner: audit.Runner{Stored: findIn(db)}, Save: db.QueueAudit, Again: *again}
 		if len(args) == 1 {
-			err = auditOne(cmd, db, args[0])
+			err = auditOne(cmd, db, job, args[0])
 		} else {
-			err = auditSelection(cmd, db, filter)
+			err = auditSelection(cmd, db, job, filter)
 		}
 		return cmp.Or(err, db.Close())
 	}
 	return cmd
 }
 
-func auditOne(cmd *cobra.Command, db *store.DB, id string) error {
+// findIn makes an audit.Runner's Stored of a database.
+func findIn(db *store.DB) func(id string) (*record.Record, error) {
+	return func(id string) (*record.Record, error) {
+		r, err := db.Get(id)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil, nil
+		}
+		return r, err
+	}
+}
+
+func auditOne(cmd *cobra.Command, db *store.DB, job *audit.Job, id string) error {
 	r, err := db.Get(id)
 	if err != nil {
 		return err
 	}
-	if audit.Due(&r.Summary) || r.Audit == nil {
-		key, err := flags.Secret()
-		if err != nil {
-			return err
-		}
-		env, err := episode.EnvOf(r, key)
-		if err != nil {
-			return fmt.Errorf("cannot audit %s: %w", r.ID, err)
-		}
-		auditor := audit.Auditor{Stored: storedReference(db)}
-		if r.Audit, err = auditor.Episode(cmd.Context(), env, r); err != nil {
-			return fmt.Errorf("cannot audit %s: %w", r.ID, err)
-		}
-		if err := db.QueueAudit(r.ID, r.Audit); err != nil {
-			return err
-		}
+	secret, err := flags.Secret()
+	if err != nil {
+		return err
+	}
+	if err := job.Renew(cmd.Context(), r, func() (*episode.Env, error) { return episode.EnvOf(r, secret) }); err != nil {
+		return err
+	}
+	if r.Audit == nil {
+		return fmt.Errorf("cannot audit %s: only a scored episode of a world with a reference can be, and this one has status %q in the %s world", r.ID, r.Status, r.World)
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), report.EpisodeAudit(r))
 	return err
 }
 
-func auditSelection(cmd *cobra.Command, db *store.DB, filter store.Filter) error {
-	auditor := &audit.Auditor{Stored: storedReference(db)}
-	var audited, found, unscored, failed atomic.Int64
+func auditSelection(cmd *cobra.Command, db *store.DB, job *audit.Job, filter store.Filter) error {
 	bar := flags.NewProgressBar(-1, "auditing")
-	err := forEachRecord(cmd.Context(), db, filter, func(ctx context.Context, r *record.Record, staged envFunc) error {
-		defer func() { _ = bar.Add(1) }()
-		if !audit.Possible(&r.Summary) {
-			unscored.Add(1)
-			return nil
-		} else if !audit.Due(&r.Summary) {
-			found.Add(1)
-			return nil
+	err := forEachRecord(cmd.Context(), db, filter, func(ctx context.Context, r *record.Record, envOf envFunc) error {
+		err := job.Renew(ctx, r, envOf)
+		_ = bar.Add(1)
+		if _, alone := errors.AsType[audit.Failure](err); !alone {
+			return err
 		}
-		var result *record.Audit
-		env, err := staged()
-		if err == nil {
-			result, err = auditor.Episode(ctx, env, r)
+		if job.Failed.Load() <= failuresShown {
+			fmt.Fprintln(os.Stderr, report.Printable(err.Error()))
 		}
-		if err == nil {
-			audited.Add(1)
-			return db.QueueAudit(r.ID, result)
-		}
-		if ctx.Err() == nil && failed.Add(1) <= failuresShown {
-			fmt.Fprintln(os.Stderr, report.Printable(r.ID+": "+err.Error()))
-		}
-		return ctx.Err()
+		return nil
 	})
 	_ = bar.Finish()
 	if errors.Is(err, context.Canceled) {
 		return errInterrupted
-	} else if err = cmp.Or(err, db.Flush()); err != nil {
+	}
+	if err := cmp.Or(err, db.Flush()); err != nil {
 		return err
 	}
-	cmd.PrintErrf("%d audited, %d already audited, %d unscored and left out\n", audited.Load(), found.Load(), unscored.Load())
+	cmd.PrintErrf("%d audited, %d already audited, %d unscored and left out\n", job.Audited.Load(), job.Kept.Load(), job.Unscored.Load())
 
-	if audited.Load()+found.Load() > 0 {
+	if job.Audited.Load()+job.Kept.Load() > 0 {
 		err = printAudits(cmd, db, filter)
 	}
-	if err == nil && failed.Load() > 0 {
-		err = fmt.Errorf("%d episodes could not be audited", failed.Load())
+	if err == nil && job.Failed.Load() > 0 {
+		err = fmt.Errorf("%d episodes could not be audited", job.Failed.Load())
 	}
 	return err
-}
-
-// storedReference finds the episodes that `luca run` has had the current reference play.
-func storedReference(db *store.DB) func(*episode.Env, int64) (*record.Record, error) {
-	return func(env *episode.Env, seed int64) (*record.Record, error) {
-		w, err := world.Find(env.Condition.Brief().World)
-		if err != nil {
-			return nil, err
-		}
-		for _, player := range agent.Builtins(w) {
-			if player.Name == audit.Reference {
-				r, err := db.Get(record.ID(env.Group(player.Name, player.Settings()).Key(), env.Instance(seed), 0))
-				if !errors.Is(err, store.ErrNotFound) {
-					return r, err
-				}
-			}
-		}
-		return nil, nil
-	}
 }
 
 func printAudits(cmd *cobra.Command, db *store.DB, filter store.Filter) error {

@@ -4,13 +4,14 @@ import (
 	"maps"
 	"slices"
 
+	audits "luca/audit"
 	"luca/record"
 	"luca/report/analysis"
 )
 
 var audit = analyser{"audit", "Audit",
 	"Where score was lost. The design gap is the Bayesian reference's score less its score from the agent's experiments; " +
-		"the inference gap is that second score less the agent's own. " + record.AuditCaveat,
+		"the inference gap is that second score less the agent's own. " + audits.Caveat("") + " It knows the equations and the prior, which an agent is told of an organism only under --disclose.",
 	func(b *builder) {
 		conditions, notes := b.audited()
 		for _, score := range b.auditedScores() {
@@ -29,10 +30,10 @@ var audit = analyser{"audit", "Audit",
 		}
 		b.grid(conditions, verdicts...).table("Verdicts on diagnoses",
 			"Counts of episodes. A right diagnosis is supported if the evidence gave the true fault "+decimal(record.Sufficient, 1)+
-				" or more, and otherwise lucky; a wrong one ignored such evidence, or lacked it.")
-		rescue, signal := analysis.Failure+record.RescueWithoutDiagnosis, analysis.Failure+record.SignalTestUnused
-		b.grid(conditions, totalOf(words(record.RescueWithoutDiagnosis), rescue, 0), chancesOf("of possible", rescue),
-			totalOf(words(record.SignalTestUnused), signal, 0), chancesOf("of tested", signal)).
+				" or more, and otherwise lucky; a wrong one ignored such evidence, underused weaker evidence that favoured a better answer, or lacked any.")
+		rescue, signal := analysis.Failure+"rescue_without_diagnosis", analysis.Failure+"signal_test_unused"
+		b.grid(conditions, totalOf(words("rescue_without_diagnosis"), rescue, 0), chancesOf("of possible", rescue),
+			totalOf(words("signal_test_unused"), signal, 0), chancesOf("of tested", signal)).
 			table("Failure modes", "Counts of episodes, each beside the number in which it could have occurred.")
 	}}
 

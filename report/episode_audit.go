@@ -9,6 +9,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	audits "luca/audit"
 	"luca/record"
 )
 
@@ -27,9 +28,9 @@ func EpisodeAudit(r *record.Record) string {
 	if a.OtherTasks {
 		out.WriteString("The reference was set other tasks, because a measured one is swapped for a spare.\n")
 	}
-	if a.Prior != nil && a.Belief != nil {
+	if verdict, ok := a.Verdicts["diagnosis"]; ok && a.Prior != nil {
 		fmt.Fprintf(&out, "Verdict: %s. Belief in the true fault went from %.3f to %.3f before the diagnosis.\n",
-			strings.ReplaceAll(a.Diagnosis, "_", " "), *a.Prior, *a.Belief)
+			strings.ReplaceAll(verdict.Name, "_", " "), *a.Prior, verdict.Belief)
 	}
 	for _, mode := range slices.Sorted(maps.Keys(a.Failures)) {
 		if a.Failures[mode] {
@@ -39,7 +40,7 @@ func EpisodeAudit(r *record.Record) string {
 	if len(a.Steps) > 0 {
 		fmt.Fprintf(&out, "\n%s\n", auditSteps(r))
 	}
-	return Printable(out.String() + "\n" + strings.ReplaceAll(record.AuditCaveat, ". ", ".\n") + "\n")
+	return Printable(out.String() + "\n" + strings.ReplaceAll(audits.Caveat(r.World), ". ", ".\n") + "\n")
 }
 
 func auditSteps(r *record.Record) string {

@@ -10,16 +10,16 @@ import (
 )
 
 func TestEpisodeAudit(t *testing.T) {
-	r := &record.Record{Transcript: record.Transcript{Calls: []record.Call{
+	r := &record.Record{Summary: record.Summary{Group: &record.Group{}}, Transcript: record.Transcript{Calls: []record.Call{
 		{}, {Read: json.RawMessage("{\"interventions\":{\"G1\":\"BLOCK\",\"\x1b[2J\":\"BOOST\"}}")},
 	}}}
 	if got := EpisodeAudit(r); got != "" {
 		t.Errorf("without an audit, got %q", got)
 	}
 	r.Audit = &record.Audit{
-		Gaps:      map[string]record.Gap{"diagnosis": {Agent: 0, Reader: 1, Reference: 0.5}},
-		Diagnosis: record.EvidenceIgnored, Prior: new(0.02), Belief: new(0.95),
-		Failures: map[string]bool{record.SignalTestUnused: true, record.RescueWithoutDiagnosis: false},
+		Gaps:     map[string]record.Gap{"diagnosis": {Agent: 0, Reader: 1, Reference: 0.5}},
+		Verdicts: map[string]record.Verdict{"diagnosis": {Name: record.EvidenceIgnored, Belief: 0.95}}, Prior: new(0.02),
+		Failures: map[string]bool{"signal_test_unused": true, "rescue_without_diagnosis": false},
 		Steps:    []record.Step{{Call: 1, Gain: 1.5, Best: 2.25, Belief: new(0.95)}, {Call: 99}},
 	}
 	got := EpisodeAudit(r)

@@ -99,7 +99,7 @@ func cellsOf(s *record.Summary, visit func(column, value string)) {
 		}
 	}
 	if s.Audit != nil {
-		text("diagnosis_verdict", s.Audit.Diagnosis)
+		text("diagnosis_verdict", s.Audit.Verdicts["diagnosis"].Name)
 		for score, gap := range s.Audit.Gaps {
 			number(score+"_design_gap", gap.Design())
 			number(score+"_inference_gap", gap.Inference())

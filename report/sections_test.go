@@ -70,16 +70,16 @@ func TestTheAuditCountsOnlyTheLatestReference(t *testing.T) {
 	var e episodes
 	for i, s := range e.add(group("a", "mode=disease"), 0, 0, 0, 0, 0)[:4] {
 		s.Audit = &record.Audit{
-			Version:   []int{2, 2, 2, 1}[i],
-			Gaps:      map[string]record.Gap{"diagnosis": {Agent: []float64{0, 0, 1, 1}[i], Reader: []float64{1, 1, 1, 0}[i], Reference: []float64{1, 0, 1, 1}[i]}},
-			Diagnosis: []string{record.EvidenceIgnored, record.EvidenceIgnored, record.Supported, record.Lucky}[i],
-			Failures:  []map[string]bool{{record.RescueWithoutDiagnosis: true, record.SignalTestUnused: true}, {record.RescueWithoutDiagnosis: false}, nil, nil}[i],
+			Version:  []int{2, 2, 2, 1}[i],
+			Gaps:     map[string]record.Gap{"diagnosis": {Agent: []float64{0, 0, 1, 1}[i], Reader: []float64{1, 1, 1, 0}[i], Reference: []float64{1, 0, 1, 1}[i]}},
+			Verdicts: map[string]record.Verdict{"diagnosis": {Name: []string{record.EvidenceIgnored, record.EvidenceIgnored, record.Supported, record.Lucky}[i]}},
+			Failures: []map[string]bool{{"rescue_without_diagnosis": true, "signal_test_unused": true}, {"rescue_without_diagnosis": false}, nil, nil}[i],
 		}
 	}
 	got := e.section(t, "audit")
 	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 […] 1.000 […] 0.667 …", "Audits by an earlier version …",
 		"agent diagnoses supported lucky evidence ignored evidence lacking", "a 3 1 0 2 0", "a 1 2 1 1")
-	if !strings.Contains(strings.Join(got, " "), record.AuditCaveat) {
+	if !strings.Contains(strings.Join(got, " "), "no proven ceiling") {
 		t.Error("the caveat is missing")
 	}
 }

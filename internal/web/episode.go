@@ -105,17 +105,10 @@ func (l *Lab) notebook(lens lens, r *record.Record) (*notebook, error) {
 }
 
 // Verdict puts the audit's judgement of the diagnosis in words.
-func (v *view) Verdict() string {
-	return map[string]string{
-		record.Supported:       "Right, and the evidence said so.",
-		record.Lucky:           "Right, but without sufficient evidence.",
-		record.EvidenceIgnored: "Wrong, though its own experiments had shown the fault.",
-		record.EvidenceLacking: "Wrong, and its experiments had not shown the fault.",
-	}[v.Audit.Diagnosis]
-}
+func (v *view) Verdict() record.Verdict { return v.Audit.Verdicts["diagnosis"] }
 
 // Caveat belongs beside the audit's figures.
-func (*view) Caveat() string { return record.AuditCaveat }
+func (v *view) Caveat() string { return audit.Caveat(v.World) }
 
 // Results is the URL of the leaderboard on which the episode counts.
 func (v *view) Results() string {

@@ -73,7 +73,7 @@ func TestEpisodeMarksWhereEvidenceBecameSufficient(t *testing.T) {
 	live := l.begin("audited", "model", episode.Secret{})
 	live.Call(organism.ToolInfo, nil)
 	live.Call(organism.ToolExperiment, []byte(`{"interventions": {"nothing": "BLOCK"}}`))
-	audit := &record.Audit{Prior: new(0.1), Diagnosis: record.EvidenceIgnored}
+	audit := &record.Audit{Prior: new(0.1), Gaps: map[string]record.Gap{"diagnosis": {}}, Verdicts: map[string]record.Verdict{"diagnosis": {Name: record.EvidenceIgnored}}}
 	for i, belief := range []float64{0.2, 0.89, 0.9, 0.5, 0.99} {
 		live.Call(organism.ToolExperiment, fmt.Appendf(nil, `{"interventions": {"G00%d": "BLOCK"}}`, i+1))
 		audit.Steps = append(audit.Steps, record.Step{Call: i + 2, Belief: &belief})
@@ -81,7 +81,7 @@ func TestEpisodeMarksWhereEvidenceBecameSufficient(t *testing.T) {
 	r := live.End(nil)
 	r.Audit = audit
 	l.store(r)
-	page := l.expect(ok, "/episodes/aud", "sufficient after experiment 3", `class="call refused" id="call-2"`, "BLOCK G003</span> <span class=\"badge good\">evidence now", record.AuditCaveat)
+	page := l.expect(ok, "/episodes/aud", "sufficient after experiment 3", `class="call refused" id="call-2"`, "BLOCK G003</span> <span class=\"badge good\">evidence now", "no proven ceiling")
 
 	rest := decode[organism.Info](t, r.Calls[0].Result)
 	cells := matches(`class="heat (up|down)"[^>]*fill-opacity="([\d.]+)"`, page)

@@ -10,7 +10,6 @@ import (
 
 	"luca/agent"
 	"luca/audit"
-	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
 	"luca/world"
@@ -99,7 +98,8 @@ func (l *Lab) hold(ctx context.Context, c *contest, id string) error {
 	if !audit.Due(&r.Summary) {
 		return nil
 	}
-	auditor := audit.Auditor{Stored: func(*episode.Env, int64) (*record.Record, error) { return c.now().rival(audit.Reference), nil }}
+	reference, _ := audit.ReferenceOf(r.World)
+	auditor := audit.Runner{Stored: func(string) (*record.Record, error) { return c.now().rival(reference.Agent.Name), nil }}
 	audited, err := auditor.Episode(ctx, env, r)
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ const (
 )
 
 // Verdicts lists the audit's verdicts on a diagnosis, from the best.
-var Verdicts = []string{record.Supported, record.Lucky, record.EvidenceIgnored, record.EvidenceLacking}
+var Verdicts = record.VerdictNames()
 
 // A Dataset holds the numbers of many episodes, in about half a kilobyte each.
 // The zero Dataset is empty. Any number of goroutines may read it and its
@@ -141,9 +141,9 @@ func visitAudit(audit *record.Audit, visit func(name string, value float64)) {
 		visit(AuditReader+score, gap.Reader)
 		visit(AuditReference+score, gap.Reference)
 	}
-	if audit.Diagnosis != "" {
+	for _, given := range audit.Verdicts {
 		for _, verdict := range Verdicts {
-			visit(Verdict+verdict, indicator(verdict == audit.Diagnosis))
+			visit(Verdict+verdict, indicator(verdict == given.Name))
 		}
 	}
 	for mode, occurred := range audit.Failures {

@@ -6,7 +6,10 @@ package circuit
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"luca/world"
 	"luca/world/portable"
@@ -33,6 +36,22 @@ type Query struct {
 
 // ClampsX reports whether the query replaces x's equation.
 func (q Query) ClampsX() bool { return q.X != 0 }
+
+// Action is the index in Actions of the one that makes these clamps, or -1.
+func (q Query) Action() int {
+	return slices.IndexFunc(actions[:], func(a Action) bool { return a.Query == q })
+}
+
+// String spells the clamps, as "u = -0.8, v = 0.8". It is empty if there is none.
+func (q Query) String() string {
+	var clamps []string
+	for node, level := range [...]float64{q.U, q.V, q.X} {
+		if level != 0 {
+			clamps = append(clamps, fmt.Sprintf("%c = %v", "uvx"[node], level))
+		}
+	}
+	return strings.Join(clamps, ", ")
+}
 
 // MarshalJSON spells out the resting roots where nothing is clamped.
 func (q Query) MarshalJSON() ([]byte, error) {

@@ -39,13 +39,7 @@ Your score is %s Ending the episode without a prediction scores 0.`
 func prompt(budget int) string {
 	var queries strings.Builder
 	for i, q := range Queries() {
-		var clamps []string
-		for node, level := range [...]float64{q.U, q.V, q.X} {
-			if level != 0 {
-				clamps = append(clamps, fmt.Sprintf("%c = %v", "uvx"[node], level))
-			}
-		}
-		fmt.Fprintf(&queries, "%d. %s\n", i+1, strings.Join(clamps, ", "))
+		fmt.Fprintf(&queries, "%d. %s\n", i+1, q)
 	}
 	return fmt.Sprintf(promptText, modelText, priorText, budget, &queries, scoringText)
 }

@@ -1,5 +1,7 @@
 package organism
 
+import "luca/world"
+
 // The tools, beside world.EndTool.
 const (
 	ToolInfo       = "get_organism_info"
@@ -93,6 +95,18 @@ type RescueReading struct {
 	InHealthyRange   map[string]bool `json:"phenotype_in_healthy_range"`
 	RestoredFraction float64         `json:"restored_fraction"`
 	MSEVsHealthy     float64         `json:"mse_vs_healthy"`
+}
+
+// Measured returns what was done and what was read, if a reply is to an experiment or a rescue.
+func Measured(reply world.Reply) (interventions Interventions, reading Readings, ok bool) {
+	experiment, _ := reply.Read.(Experiment)
+	switch result := reply.Result.(type) {
+	case Measurement:
+		return experiment.Interventions, result.Phenotypes, true
+	case RescueReading:
+		return experiment.Interventions, result.Phenotypes, true
+	}
+	return nil, nil, false
 }
 
 // NextTask is the result of ToolNextTask: a task, or Done.

@@ -23,7 +23,7 @@ func (World) Agents() []agent.Builtin {
 		{Name: "no-experiments", Version: 1, Agent: policy.NoExperiments},
 		{Name: "random", Version: 1, Agent: policy.Random},
 		{Name: "classical", Version: 1, Agent: policy.Classical},
-		{Name: "bayes", Version: policy.BayesVersion, Agent: policy.Bayes},
+		reference,
 	}
 }
 

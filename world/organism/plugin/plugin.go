@@ -7,7 +7,6 @@ import (
 	"io/fs"
 
 	"luca/agent"
-	"luca/agent/bayes"
 	"luca/world"
 	"luca/world/organism"
 	"luca/world/organism/baseline"
@@ -24,7 +23,7 @@ func (World) Agents() []agent.Builtin {
 		{Name: "random", Version: 1, Agent: baseline.Random},
 		{Name: "heuristic", Version: 1, Agent: baseline.Heuristic},
 		{Name: "causal-sweep", Version: 1, Agent: baseline.CausalSweep},
-		{Name: "bayes", Version: bayes.Version, Agent: bayes.Play},
+		reference,
 	}
 }
 

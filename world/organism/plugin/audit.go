@@ -1,0 +1,167 @@
+package plugin
+
+import (
+	"slices"
+
+	"luca/agent"
+	"luca/agent/bayes"
+	"luca/audit"
+	"luca/record"
+	"luca/world"
+	"luca/world/organism"
+)
+
+// The paper's failure modes, as an audit names them.
+const (
+	RescueWithoutDiagnosis = "rescue_without_diagnosis"
+	SignalTestUnused       = "signal_test_unused"
+)
+
+var reference = agent.Builtin{Name: "bayes", Version: bayes.Version, Agent: bayes.Play}
+
+// Reference implements audit.World.
+func (World) Reference() audit.Reference {
+	return audit.Reference{
+		Agent: reference, NewAuditor: newAuditor, CPUDependent: true,
+		Caveat: "It knows the organism's equations and prior, which an agent is told only under --disclose.",
+	}
+}
+
+// An auditor follows an agent through its episode. Wherever the agent answers,
+// the reader answers too, from what had been seen by then.
+type auditor struct {
+	episode world.Episode
+	config  organism.Config
+	labels  []string
+	reader  *bayes.Reader
+	planner *bayes.Planner
+	open    []*organism.PosedTask
+	// truth is for judging, and never reaches the reader. Its tasks are those before any swap.
+	truth organism.Truth
+
+	prior        *float64
+	diagnosis    *organism.Diagnosis          // the reader's
+	belief       float64                      // in the true fault, at the diagnosis
+	answers      map[string]organism.Readings // the reader's, by task id
+	testedSignal bool
+}
+
+func newAuditor(brief world.Brief, episode world.Episode) audit.Auditor {
+	info := episode.Call(organism.ToolInfo, nil).Result.(organism.Info)
+	a := &auditor{
+		episode: episode, config: organism.NewConfig(brief.Settings), labels: info.Phenotypes,
+		truth: episode.Clone().End().Truth.(organism.Truth), answers: map[string]organism.Readings{},
+	}
+	a.reader = bayes.NewReader(a.config, info)
+	a.planner = bayes.NewPlanner(a.reader)
+	a.prior = a.faultBelief()
+	return a
+}
+
+// faultBelief is the reader's belief in the true fault, or nil if there is none.
+func (a *auditor) faultBelief() *float64 {
+	if a.truth.Fault == nil {
+		return nil
+	}
+	return new(a.reader.Belief(organism.Diagnosis(*a.truth.Fault)))
+}
+
+func (a *auditor) Observe(reply world.Reply) error {
+	if interventions, reading, ok := organism.Measured(reply); ok {
+		return a.reader.Observe(interventions, reading)
+	}
+	if next, ok := reply.Result.(organism.NextTask); ok && next.PosedTask != nil {
+		a.open = append(a.open, next.PosedTask)
+		return a.reader.Reveal(bayes.Task(next.PosedTask))
+	}
+	switch read := reply.Read.(type) {
+	case organism.Diagnosis:
+		a.diagnose()
+	case organism.Prediction:
+		return a.predict(read.TaskID, reply.Result.(organism.Receipt))
+	}
+	return nil
+}
+
+func (a *auditor) Value(reply world.Reply) (*record.Step, error) {
+	interventions, reading, ok := organism.Measured(reply)
+	if !ok {
+		return nil, a.Observe(reply)
+	}
+	// The paper's test of a stuck signal: activating it changes nothing.
+	if a.config.Diagnose && a.diagnosis == nil && len(interventions) == 1 && interventions[a.truth.Fault.Target] == organism.Activate {
+		a.testedSignal = true
+	}
+	best := a.planner.Best().Bits
+	gain, err := a.planner.Observe(interventions, reading)
+	return &record.Step{Gain: gain, Best: best, Belief: a.faultBelief()}, err
+}
+
+func (a *auditor) diagnose() { a.diagnosis, a.belief = new(a.reader.Diagnosis()), *a.faultBelief() }
+
+// predict has the reader answer an open task, and only then see the receipt,
+// which under published rules holds the true values.
+func (a *auditor) predict(id string, receipt organism.Receipt) error {
+	i := slices.IndexFunc(a.open, func(task *organism.PosedTask) bool { return task.TaskID == id })
+	task := bayes.Task(a.open[i])
+	a.open = slices.Delete(a.open, i, i+1)
+	forecast, err := a.reader.Predict(task)
+	if err != nil {
+		return err
+	}
+	a.answers[id] = forecast.Answer
+	return a.reader.Answered(task, receipt.TruePhenotypes)
+}
+
+// Scores has the reader give the answers that the agent left out.
+func (a *auditor) Scores() (world.Scores, error) {
+	scores := world.Scores{}
+	if a.config.Diagnose {
+		if a.diagnosis == nil {
+			a.diagnose()
+		}
+		scores["diagnosis"] = a.truth.Fault.Credit(*a.diagnosis)
+	}
+	if !a.config.Predict {
+		return scores, nil
+	}
+	// The tasks come from the world itself, which swaps any that the agent had measured.
+	for len(a.answers) < a.config.NumTasks {
+		tool, arguments := organism.ToolNextTask, []byte(nil)
+		if len(a.open) > 0 { // any answer earns the receipt
+			blank := organism.Prediction{TaskID: a.open[0].TaskID, Prediction: organism.Readings{}}
+			for _, label := range a.labels {
+				blank.Prediction[label] = 0
+			}
+			tool, arguments = organism.ToolPredict, record.Encode(blank)
+		}
+		if err := a.Observe(a.episode.Call(tool, arguments)); err != nil {
+			return nil, err
+		}
+	}
+	sum := 0.0
+	for _, task := range a.episode.Clone().End().Truth.(organism.Truth).Tasks {
+		var answer, truth organism.Profile
+		for p, label := range a.labels {
+			answer[p], truth[p] = a.answers[task.TaskID][label], task.Phenotypes[label]
+		}
+		sum += organism.Accuracy(answer, truth)
+	}
+	scores["prediction"] = sum / float64(a.config.NumTasks)
+	return scores, nil
+}
+
+func (a *auditor) Judge(scores world.Scores, result *record.Audit) {
+	result.Prior = a.prior
+	if !a.config.Diagnose {
+		return
+	}
+	result.Verdicts = map[string]record.Verdict{"diagnosis": result.Gaps["diagnosis"].Verdict(a.belief)}
+	result.Failures = map[string]bool{}
+	if a.config.Rescue {
+		result.Failures[RescueWithoutDiagnosis] = scores["diagnosis"] == 0 && scores["rescue"] == 1
+	}
+	if a.testedSignal {
+		result.Failures[SignalTestUnused] = scores["diagnosis"] == 0
+	}
+}
