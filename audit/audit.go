@@ -59,7 +59,7 @@ func (a *Runner) Episode(ctx context.Context, env *episode.Env, r *record.Record
 
 // compute audits a record that replays, against the reference's own result.
 func compute(ctx context.Context, env *episode.Env, r *record.Record, reference result) (*record.Audit, error) {
-	f, err := newFollower(ctx, env, r.Seed)
+	f, err := newFollower(ctx, env, r.Seed, env.Condition.Brief())
 	if err != nil {
 		return nil, err
 	}

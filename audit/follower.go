@@ -17,7 +17,7 @@ type follower struct {
 	taken   int // calls
 }
 
-func newFollower(ctx context.Context, env *episode.Env, seed int64) (*follower, error) {
+func newFollower(ctx context.Context, env *episode.Env, seed int64, brief world.Brief) (*follower, error) {
 	w, ok := env.World.(World)
 	if !ok {
 		return nil, fmt.Errorf("the %s world has no reference", env.World.About().Name)
@@ -26,7 +26,7 @@ func newFollower(ctx context.Context, env *episode.Env, seed int64) (*follower, 
 	if err != nil {
 		return nil, err
 	}
-	return &follower{episode: copied, auditor: w.Reference().NewAuditor(env.Condition.Brief(), copied)}, nil
+	return &follower{episode: copied, auditor: w.Reference().NewAuditor(brief, copied)}, nil
 }
 
 // follow makes the calls that it has not made yet, and visits the replies to

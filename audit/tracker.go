@@ -17,8 +17,9 @@ import (
 // Each method takes all of the episode's calls so far, and catches up with those
 // that it has not seen. It does no work until it is asked. It is not safe for concurrent use.
 type Tracker struct {
-	env  *episode.Env
-	seed int64
+	env   *episode.Env
+	seed  int64
+	brief world.Brief
 
 	rewarder, expert *follower
 	potential        float64
@@ -26,12 +27,15 @@ type Tracker struct {
 	advice           *Advice   // after expert.taken calls
 }
 
-// NewTracker follows an episode on the instance that seed draws.
-func NewTracker(env *episode.Env, seed int64) *Tracker { return &Tracker{env: env, seed: seed} }
+// NewTracker follows an episode on the instance that seed draws. The brief is
+// the one that the agent was given, and advice keeps to its tools.
+func NewTracker(env *episode.Env, seed int64, brief world.Brief) *Tracker {
+	return &Tracker{env: env, seed: seed, brief: brief}
+}
 
 // Fork returns a tracker for a copy of the episode. It rebuilds the reference's
 // beliefs from the calls when it is first asked.
-func (t *Tracker) Fork() *Tracker { return NewTracker(t.env, t.seed) }
+func (t *Tracker) Fork() *Tracker { return NewTracker(t.env, t.seed, t.brief) }
 
 // Rewards returns a step reward for each call: the change that it made in the
 // Rewarder's potential. They add up to the potential now, less that at the start.
@@ -89,7 +93,7 @@ func (t *Tracker) Advise(ctx context.Context, calls []record.Call) (Advice, erro
 func start[Ability any](ctx context.Context, t *Tracker, what string) (f *follower, ability Ability, err error) {
 	_, ok := t.env.World.(World)
 	if ok {
-		f, err = newFollower(ctx, t.env, t.seed)
+		f, err = newFollower(ctx, t.env, t.seed, t.brief)
 		if err != nil {
 			return nil, ability, err
 		}
@@ -104,7 +108,7 @@ func start[Ability any](ctx context.Context, t *Tracker, what string) (f *follow
 // Explain returns the reference's reason for each of a record's calls. It is
 // empty for a call that the reference would not have made at that point.
 func Explain(ctx context.Context, env *episode.Env, r *record.Record) ([]string, error) {
-	t, reasons := NewTracker(env, r.Seed), make([]string, len(r.Calls))
+	t, reasons := NewTracker(env, r.Seed, env.Condition.Brief()), make([]string, len(r.Calls))
 	for i, call := range r.Calls {
 		advice, err := t.Advise(ctx, r.Calls[:i])
 		if err != nil {

@@ -79,7 +79,7 @@ type Rewarder interface {
 // An Expert says what the reference would do next, from any state that an agent has reached.
 type Expert interface {
 	// Advise uses the reference's beliefs, and never the truth. Following it from
-	// the start plays as Reference.Agent does, and the world refuses none of it.
+	// the start plays as Reference.Agent does. It keeps to the brief's tools, and is never refused.
 	Advise() (Advice, error)
 }
 

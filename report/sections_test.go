@@ -78,7 +78,7 @@ func TestTheAuditCountsOnlyTheLatestReference(t *testing.T) {
 	}
 	got := e.section(t, "audit")
 	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 […] 1.000 […] 0.667 …", "Audits by an earlier version …",
-		"agent diagnoses supported lucky evidence ignored evidence lacking", "a 3 1 0 2 0", "a 1 2 1 1")
+		"agent diagnoses supported lucky evidence ignored evidence underused evidence lacking", "a 3 1 0 2 0 0", "a 1 2 1 1")
 	if !strings.Contains(strings.Join(got, " "), "no proven ceiling") {
 		t.Error("the caveat is missing")
 	}
