@@ -21,6 +21,9 @@ func NewStream(key [32]byte) *Stream {
 	return s
 }
 
+// Uint64 draws 64 bits.
+func (s *Stream) Uint64() uint64 { return s.source.Uint64() }
+
 // Float draws from [0, 1).
 func (s *Stream) Float() float64 { return float64(float64(s.source.Uint64()>>11) / (1 << 53)) }
 

@@ -1,0 +1,161 @@
+package pathway
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxFileBytes = 4 << 20
+	maxNameBytes = 100
+)
+
+var (
+	// lineShape splits a gene from its rule, as files, spreadsheets and models write them.
+	lineShape = regexp.MustCompile(`(?s)^"?([^\s",;:=<*]+)"?\*?\s*(?:<-|:=|[,;:=\t])\s*(.*)$`)
+	header    = regexp.MustCompile(`(?i)^"?targets?"?[\s,;]+"?(factors?|functions?)"?$`)
+)
+
+// lines yields each line that says something, with its number and without its comment.
+func lines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+			number++
+			line, _, _ = strings.Cut(line, "#")
+			line = strings.TrimRight(strings.Join(strings.FieldsFunc(line, isPlainSpace), " "), ",;\t ")
+			line = strings.TrimSpace(line)
+			if strings.Trim(line, `",; `) != "" && !header.MatchString(line) && !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+func isPlainSpace(r rune) bool { return r == ' ' || r == '\u00a0' }
+
+// splitLine reads a line such as "G1, S1 and not G2".
+func splitLine(line string) (Rule, error) {
+	parts := lineShape.FindStringSubmatch(line)
+	if parts == nil {
+		return Rule{}, fmt.Errorf(`%.60q is not a gene and its rule: write a line such as "A, B & !C", or begin it with # if it is a comment`, line)
+	}
+	return Rule{parts[1], strings.Trim(parts[2], `"`)}, nil
+}
+
+// ParseFile reads a network in the .bnet format. Its genes, and then its
+// signals, are numbered in order of name.
+func ParseFile(data []byte) (Network, error) {
+	if len(data) > maxFileBytes {
+		return Network{}, fmt.Errorf("the file has %d bytes, and a .bnet file can have at most %d", len(data), maxFileBytes)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return Network{}, err
+	}
+	f := file{numbers: map[string]int{}}
+	for number, line := range lines(string(text)) {
+		if err := f.read(number, line); err != nil {
+			return Network{}, fmt.Errorf("line %d of the .bnet file: %w", number, err)
+		}
+	}
+	return f.network()
+}
+
+// A file is a .bnet file that is being read. Its nodes are numbered as they are met.
+type file struct {
+	nodes   []fileNode
+	numbers map[string]int
+	size    modelSize
+}
+
+type fileNode struct {
+	name   string
+	line   int // of its rule, or 0
+	isGene bool
+	rule   Expr
+}
+
+func (f *file) find(name string) (int, error) {
+	if node, ok := f.numbers[name]; ok {
+		return node, nil
+	}
+	_, isConstant := constant(name)
+	switch {
+	case isConstant || isOperator(name) || len(name) > maxNameBytes || strings.TrimFunc(name, inWord) != "":
+		return 0, fmt.Errorf("%.40q cannot be a name: use up to %d letters, digits, dots and underscores, and no operator or constant", name, maxNameBytes)
+	case len(f.nodes) == MaxGenes+MaxSignals:
+		return 0, errTooLarge
+	}
+	f.numbers[name] = len(f.nodes)
+	f.nodes = append(f.nodes, fileNode{name: name})
+	return len(f.nodes) - 1, nil
+}
+
+var errTooLarge = fmt.Errorf("the network is too large: it can have at most %d genes and %d signals", MaxGenes, MaxSignals)
+
+func (f *file) read(number int, line string) error {
+	written, err := splitLine(line)
+	if err != nil {
+		return err
+	}
+	node, err := f.find(written.Gene)
+	if err != nil {
+		return err
+	}
+	if first := f.nodes[node].line; first != 0 {
+		return fmt.Errorf("%s already has a rule, on line %d: keep one of them", written.Gene, first)
+	}
+	rule, err := f.size.parse(written, f.find)
+	isItself := rule.Op == Node && rule.Node == node && !rule.Not
+	f.nodes[node] = fileNode{written.Gene, number, !isItself, rule}
+	return err
+}
+
+func (f *file) network() (n Network, err error) {
+	sorted := slices.SortedFunc(slices.Values(f.nodes), func(a, b fileNode) int {
+		return cmp.Or(cmp.Compare(mask(b.isGene), mask(a.isGene)), cmp.Compare(a.name, b.name))
+	})
+	to := make([]int, len(sorted))
+	for i, node := range sorted {
+		to[f.numbers[node.name]] = i
+	}
+	for _, node := range sorted {
+		// A name with no rule is a signal, so a slip of letter case would silently add one.
+		twin := slices.IndexFunc(sorted, func(other fileNode) bool { return other.name != node.name && strings.EqualFold(other.name, node.name) })
+		if node.line == 0 && twin >= 0 {
+			return n, fmt.Errorf(`the .bnet file has both %[1]s and %[2]s: spell them alike, or add the line "%[1]s, %[1]s" if it is a signal of its own`, node.name, sorted[twin].name)
+		}
+		n.Names = append(n.Names, node.name)
+		if node.isGene {
+			n.Rules = append(n.Rules, node.rule.renumber(to))
+		}
+	}
+	if len(n.Rules) == 0 {
+		return n, errors.New(`the .bnet file has no gene: give each one a line such as "A, B & !C"`)
+	}
+	if len(n.Rules) > MaxGenes || len(n.Signals()) > MaxSignals {
+		return n, errTooLarge
+	}
+	return n, nil
+}
+
+// File writes the network in the .bnet format, with each signal as its own rule.
+func (n Network) File() []byte {
+	text := []byte("targets, factors\n")
+	for _, signal := range n.Signals() {
+		text = append(text, signal+", "+signal+"\n"...)
+	}
+	for gene, rule := range n.Rules {
+		text = append(symbols.append(append(text, n.Names[gene]+", "...), rule, n.Names), '\n')
+	}
+	return text
+}
