@@ -4,4 +4,5 @@ package all
 import (
 	_ "luca/world/circuit/plugin"  // causal circuits
 	_ "luca/world/organism/plugin" // gene networks
+	_ "luca/world/pathway/plugin"  // logic networks
 )

@@ -88,7 +88,7 @@ func (f *file) find(name string) (int, error) {
 	if node, ok := f.numbers[name]; ok {
 		return node, nil
 	}
-	_, isConstant := constant(name)
+	_, isConstant := ParseConstant(name)
 	switch {
 	case isConstant || isOperator(name) || len(name) > maxNameBytes || strings.TrimFunc(name, inWord) != "":
 		return 0, fmt.Errorf("%.40q cannot be a name: use up to %d letters, digits, dots and underscores, and no operator or constant", name, maxNameBytes)

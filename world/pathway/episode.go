@@ -97,11 +97,13 @@ func (e *episode) run(arguments toolargs.Value) (world.Reply, error) {
 		batch.Set(i, setups[i])
 	}
 	exact, results := e.simulator.Run(batch), make([]Result, len(items))
+	read := Plate{make([]Experiment, len(items))}
 	for i, setup := range setups {
 		results[i] = e.measure(setup, batch, exact, i)
+		read.Experiments[i] = results[i].Set
 	}
 	e.rounds++
-	return world.Reply{Result: Round{results, e.Budget - len(e.runs), e.Rounds - e.rounds}}, nil
+	return world.Reply{Result: Round{results, e.Budget - len(e.runs), e.Rounds - e.rounds}, Read: read}, nil
 }
 
 func (e *episode) readSetup(item toolargs.Value) (Setup, error) {
@@ -226,5 +228,5 @@ func (e *episode) End() world.Outcome {
 	if e.answer != nil {
 		truth.Submitted = &e.answer.wiring
 	}
-	return world.Outcome{Scores: e.scores(), Measures: e.strategy(), Traits: map[string]string{"dynamics": e.dynamics()}, Truth: truth}
+	return world.Outcome{Scores: e.scores(), Measures: e.strategy(), Traits: map[string]string{"dynamics": e.Dynamics()}, Truth: truth}
 }

@@ -34,7 +34,7 @@ type Experiment struct {
 	Off []string `json:"off"`
 }
 
-// Plate is the arguments of ToolRun: one round's experiments.
+// Plate is the arguments of ToolRun, and how they are read: one round's experiments.
 type Plate struct {
 	Experiments []Experiment `json:"experiments"`
 }

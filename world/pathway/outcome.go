@@ -18,8 +18,8 @@ func (in *Instance) Truth() Truth {
 	return truth
 }
 
-// dynamics names the kind of behaviour that the tests show.
-func (in *Instance) dynamics() string {
+// Dynamics names the kind of behaviour that the tests show.
+func (in *Instance) Dynamics() string {
 	switch {
 	case slices.ContainsFunc(in.truth.tests.Cycling, func(b Bits) bool { return b.Count() > 0 }):
 		return "oscillating"

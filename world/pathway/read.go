@@ -42,7 +42,7 @@ func (e *Experiment) read(item toolargs.Value, top bool) error {
 	}
 	return toolargs.Each(item, func(key string, value toolargs.Value) error {
 		value = toolargs.Unwrap(value)
-		on, isLevel := constant(strings.TrimSpace(value.String()))
+		on, isLevel := ParseConstant(strings.TrimSpace(value.String()))
 		switch {
 		case onField.Has(key):
 			return readNames(&e.On, value)

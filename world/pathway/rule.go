@@ -44,8 +44,8 @@ var grammar = sync.OnceValue(func() *participle.Parser[disjunction] {
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.' }
 
-// constant reads a word that stands for on or off.
-func constant(word string) (on, ok bool) {
+// ParseConstant reads a word that stands for on or off.
+func ParseConstant(word string) (on, ok bool) {
 	switch strings.ToLower(word) {
 	case "1", "true", "on":
 		return true, true
@@ -153,7 +153,7 @@ func combine[T any](op Op, parts []T, build func(T) (Expr, error)) (e Expr, err 
 }
 
 func (b builder) factor(f factor) (e Expr, err error) {
-	on, isConstant := constant(f.Word.Value)
+	on, isConstant := ParseConstant(f.Word.Value)
 	switch {
 	case f.Inner != nil:
 		e, err = b.disjunction(f.Inner)

@@ -25,7 +25,10 @@ var about = world.About{
 		{Name: ScoreSolved, Help: "share of tests with every reading right", Max: 1},
 		{Name: ScoreWiring, Help: "F1 of the model's signed edges", Max: 1},
 	},
-	Pinned:      []string{world.Composite, ScoreEffects, ScoreSolved, ScoreWiring},
+	Pinned: []string{
+		world.Composite, ScoreEffects, ScoreSolved, ScoreWiring,
+		"experiments", "rounds_used", "checks", "budget_use", "coverage", "redundancy", "hold_use", "contradicted", "dynamics",
+	},
 	SeededFiles: true,
 }
 
@@ -73,5 +76,8 @@ func (c *Condition) Open(ctx context.Context, key world.Key) (world.Episode, err
 	if err != nil {
 		return nil, err
 	}
-	return &episode{Instance: instance}, nil
+	return instance.Open(), nil
 }
+
+// Open starts an episode on the instance.
+func (in *Instance) Open() world.Episode { return &episode{Instance: in} }

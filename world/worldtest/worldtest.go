@@ -27,6 +27,8 @@ type Suite struct {
 	Examples map[string]world.Settings
 	// More lists conditions for random play beyond those that the settings' choices give.
 	More []world.Settings
+	// Small lists conditions with a budget that random play can spend, if the others have none.
+	Small []world.Settings
 }
 
 // Run runs the tests.
@@ -96,7 +98,7 @@ func start(tb testing.TB, env *episode.Env, seed int64) *episode.Live {
 }
 
 func (s Suite) randomPlay(t *testing.T) {
-	all, spentAll := s.variations(), false
+	all, spentAll := slices.Concat(s.variations(), s.Small), false
 	for i := range max(len(all), 30) {
 		env := s.env(t, all[i%len(all)])
 		live := start(t, env, int64(i))

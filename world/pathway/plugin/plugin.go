@@ -1,0 +1,22 @@
+// Package plugin registers the pathway world, with its built-in agents, studies,
+// commands, auditor, report section and web view. Import it for that effect.
+package plugin
+
+import (
+	"embed"
+	"io/fs"
+
+	"luca/world"
+	"luca/world/pathway"
+)
+
+func init() { world.Register(World{}) }
+
+// World is the pathway world with all that surrounds its rules.
+type World struct{ pathway.World }
+
+//go:embed studies
+var studies embed.FS
+
+// Studies holds the world's built-in studies, as studies/NAME.yaml.
+func (World) Studies() fs.FS { return studies }
