@@ -42,32 +42,32 @@ type entry struct {
 	reply Reply
 }
 
-// An inquiry is the tries at one turn.
-type inquiry struct {
+// attempts are the tries at one turn.
+type attempts struct {
 	*conversation
 	unstored                     map[string]int // incidents since the last entry
 	failures, retries, resamples int
-	successes                    int64 // of the whole endpoint, when this inquiry was last throttled
+	successes                    int64 // of the whole endpoint, when this turn was last throttled
 }
 
 // ask obtains the next turn, and has stored it when it returns.
 func (c *conversation) ask(ctx context.Context) (entry, error) {
-	q := inquiry{conversation: c, unstored: map[string]int{}, successes: math.MaxInt64}
+	q := attempts{conversation: c, unstored: map[string]int{}, successes: math.MaxInt64}
 	defer func() { c.account(entry{Discarded: "failed", Incidents: q.unstored}) }()
 	for {
-		ticket := c.Endpoint.gate.enter()
+		ticket := c.Endpoint.limiter.enter()
 		e, err := q.try(ctx)
 		f, failed := errors.AsType[*Failure](err)
 		var wait time.Duration
 		if failed {
-			wait, err = q.judge(f, ticket)
+			wait, err = q.handle(f, ticket)
 		}
-		if failed && f.Blame == Throttled {
-			// Waiting inside the gate holds the endpoint's other requests back too.
+		if failed && f.Kind == Throttled {
+			// Waiting inside the limiter holds the endpoint's other requests back too.
 			sleep(ctx, wait)
 			wait = 0
 		}
-		c.Endpoint.gate.leave(!failed && err == nil)
+		c.Endpoint.limiter.leave(!failed && err == nil)
 		if !failed || err != nil {
 			return e, err
 		}
@@ -83,7 +83,7 @@ func sleep(ctx context.Context, wait time.Duration) {
 }
 
 // try asks once, and stores whatever was paid for.
-func (q *inquiry) try(ctx context.Context) (entry, error) {
+func (q *attempts) try(ctx context.Context) (entry, error) {
 	expected := q.Settings.Price(record.Usage{Input: max(q.last.Input, q.inputEstimate()), Output: q.last.Output, Cost: q.last.Cost})
 	release, err := q.journal.Reserve(expected)
 	if err != nil {
@@ -99,7 +99,7 @@ func (q *inquiry) try(ctx context.Context) (entry, error) {
 		return e, ctx.Err()
 	}
 	switch {
-	case f != nil && f.Blame == Malformed:
+	case f != nil && f.Kind == Malformed:
 		e.Discarded, err = Resampled, f
 		q.unstored[Resampled]++
 	case f != nil && e.reply.Usage == nil:
@@ -120,7 +120,7 @@ func (q *inquiry) try(ctx context.Context) (entry, error) {
 }
 
 // send returns the reply in the form in which the journal will give it back.
-func (q *inquiry) send(ctx context.Context) (json.RawMessage, *Failure) {
+func (q *attempts) send(ctx context.Context) (json.RawMessage, *Failure) {
 	timeout := seconds(q.Settings.number("request_timeout", max(1800, float64(q.request.MaxOutput/slowestOutput))))
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -168,15 +168,15 @@ func (c *conversation) read(e *entry) (Reply, *Failure) {
 	return reply, f
 }
 
-// judge decides what follows a failure: another try after a wait, or the episode's end.
-func (q *inquiry) judge(f *Failure, ticket int) (time.Duration, error) {
+// handle decides what follows a failure: another try after a wait, or the episode's end.
+func (q *attempts) handle(f *Failure, ticket int) (time.Duration, error) {
 	message := q.Endpoint.describe(f)
-	if half := q.request.MaxOutput / 2; f.Oversized && half >= minOutput && (f.Blame == Overflow || q.Settings["max_output_tokens"] == "") {
+	if half := q.request.MaxOutput / 2; f.Oversized && half >= minOutput && (f.Kind == Overflow || q.Settings["max_output_tokens"] == "") {
 		q.unstored[OutputHalved]++
 		q.frame(half)
 		return 0, nil
 	}
-	switch f.Blame {
+	switch f.Kind {
 	case Overflow:
 		if len(q.turns) == 0 { // the model has done nothing yet to be scored on
 			return 0, agent.Halt{Cause: message, Advice: "The prompt alone does not fit. Raise the server's context length, or choose another model."}
@@ -185,14 +185,16 @@ func (q *inquiry) judge(f *Failure, ticket int) (time.Duration, error) {
 	case Policy:
 		return 0, agent.Stop{Ending: q.rules.Endings.Refused, Detail: message}
 	case Malformed:
-		if q.resamples++; q.resamples > maxResamples {
+		q.resamples++
+		if q.resamples > maxResamples {
 			return 0, fmt.Errorf("%w, %d times running: %s", ErrMalformedCalls, q.resamples, message)
 		}
 		return 0, nil
 	case Throttled:
 		// While others get through, waiting for our turn is no failure.
 		before := q.successes
-		if q.successes = q.Endpoint.gate.throttled(ticket); q.successes > before {
+		q.successes = q.Endpoint.limiter.throttled(ticket)
+		if q.successes > before {
 			q.retries--
 		}
 	case Transient, Unreachable:
@@ -202,7 +204,7 @@ func (q *inquiry) judge(f *Failure, ticket int) (time.Duration, error) {
 
 	q.failures, q.retries = q.failures+1, q.retries+1
 	exhausted := q.retries > int(q.Settings.number("retries", 8))
-	if f.Wait > maxWait || f.Blame == Unreachable && !q.Endpoint.answered.Load() && (exhausted || q.retries > 3) {
+	if f.Wait > maxWait || f.Kind == Unreachable && !q.Endpoint.answered.Load() && (exhausted || q.retries > 3) {
 		return 0, q.Endpoint.halt(f)
 	} else if exhausted {
 		return 0, fmt.Errorf("the provider failed %d times running: %s", q.failures, message)

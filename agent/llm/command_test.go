@@ -21,25 +21,25 @@ import (
 	"luca/world/organism"
 )
 
-// A desk is a folder in which a user runs the real command against a local server.
-type desk struct {
+// A workspace is a folder in which a user runs the real command against a local server.
+type workspace struct {
 	t   *testing.T
 	dir string
 	env []string
 }
 
-func newDesk(t *testing.T, model func(*fakemodel.Request) reply) desk {
-	return desk{t, t.TempDir(), fakemodel.Start(t, model).Env()}
+func newWorkspace(t *testing.T, model func(*fakemodel.Request) reply) workspace {
+	return workspace{t, t.TempDir(), fakemodel.Start(t, model).Env()}
 }
 
-func (d desk) command(line string) *exec.Cmd {
+func (d workspace) command(line string) *exec.Cmd {
 	cmd := lucatest.Command(d.t, d.dir, strings.Fields(line)...)
 	cmd.Env = append(cmd.Env, d.env...)
 	return cmd
 }
 
 // luca returns all that the command printed.
-func (d desk) luca(exitCode int, line string) string {
+func (d workspace) luca(exitCode int, line string) string {
 	d.t.Helper()
 	cmd := d.command(line)
 	output, err := cmd.CombinedOutput()
@@ -50,7 +50,7 @@ func (d desk) luca(exitCode int, line string) string {
 }
 
 // records gives one path of each record, by id.
-func (d desk) records(path string) map[string]string {
+func (d workspace) records(path string) map[string]string {
 	d.t.Helper()
 	all := map[string]string{}
 	gjson.ForEachLine(lucatest.Output(d.t, d.command("export")), func(line gjson.Result) bool {
@@ -60,7 +60,7 @@ func (d desk) records(path string) map[string]string {
 	return all
 }
 
-func (d desk) tally(path string) map[string]int {
+func (d workspace) tally(path string) map[string]int {
 	d.t.Helper()
 	counts := map[string]int{}
 	for _, value := range d.records(path) {
@@ -86,7 +86,7 @@ func counted(n *atomic.Int64) func(*fakemodel.Request) reply {
 func TestRunThatIsKilledThreeTimes(t *testing.T) {
 	const episodes, width = 200, 8
 	line := fmt.Sprintf("run --agent openrouter/m,openai/m --seeds 0-%d --concurrency %d --retries 30"+easy, episodes/2-1, width)
-	calm := newDesk(t, fakemodel.Scientist(2))
+	calm := newWorkspace(t, fakemodel.Scientist(2))
 	calm.luca(0, line)
 
 	var mu sync.Mutex
@@ -95,7 +95,7 @@ func TestRunThatIsKilledThreeTimes(t *testing.T) {
 	var requests, failures, answers, killAt, repeated int
 	dice := rand.New(rand.NewPCG(1, 2))
 	furthest := map[string]int{} // how many of each episode's turns have been answered
-	d := newDesk(t, func(r *fakemodel.Request) reply {
+	d := newWorkspace(t, func(r *fakemodel.Request) reply {
 		mu.Lock()
 		defer mu.Unlock()
 		if !strings.HasSuffix(r.HTTP.Header.Get("Authorization"), key) {
@@ -155,7 +155,7 @@ func TestInterruptedRunGoesOnFromItsLastTurn(t *testing.T) {
 	}
 	var asked atomic.Int64
 	stuck := make(chan bool)
-	d := newDesk(t, func(r *fakemodel.Request) reply {
+	d := newWorkspace(t, func(r *fakemodel.Request) reply {
 		if asked.Add(1) == 4 {
 			stuck <- true
 			<-r.HTTP.Context().Done()
@@ -179,7 +179,7 @@ func TestInterruptedRunGoesOnFromItsLastTurn(t *testing.T) {
 func TestProviderFailureIsCountedBesideTheScore(t *testing.T) {
 	var down atomic.Bool
 	var asked atomic.Int64
-	d := newDesk(t, func(r *fakemodel.Request) reply {
+	d := newWorkspace(t, func(r *fakemodel.Request) reply {
 		if down.Load() && len(r.Results) == 4 {
 			return failure(503, "", "", "down \x1b[2J")
 		}
@@ -201,7 +201,7 @@ func TestProviderFailureIsCountedBesideTheScore(t *testing.T) {
 func TestBadKeyStopsTheRunAndIsKeptNowhere(t *testing.T) {
 	const secret = "a private test set 1"
 	var asked atomic.Int64
-	d := newDesk(t, func(r *fakemodel.Request) reply {
+	d := newWorkspace(t, func(r *fakemodel.Request) reply {
 		if strings.Contains(fmt.Sprint(r.HTTP.Header, r.Body.Raw), secret) {
 			t.Error("the secret was sent")
 		}
@@ -229,7 +229,7 @@ func TestCapPausesAndCountsAcrossRuns(t *testing.T) {
 	// A turn costs 1,000 tokens, or a tenth of a cent.
 	for flag, caps := range map[string][3]string{"--max-total-tokens": {"100000", "150000", "1e9"}, "--max-cost": {"0.0995", "0.1495", "50"}} {
 		var asked atomic.Int64
-		d := newDesk(t, counted(&asked))
+		d := newWorkspace(t, counted(&asked))
 		line := "run --agent vllm/a,together/b,random --seeds 0-19 --concurrency 2 --price-input 1 --price-output 1" + easy + flag + " "
 		contains(t, d.luca(1, line+caps[0]), "reached its cap", "unfinished", "100,000 tokens, $0.1000")
 		equal(t, "the turns", asked.Load(), 100)
@@ -250,13 +250,13 @@ func TestCapPausesAndCountsAcrossRuns(t *testing.T) {
 
 func TestCapHoldsWithManyInFlight(t *testing.T) {
 	var asked atomic.Int64
-	newDesk(t, counted(&asked)).luca(1, "run --agent vllm/m --seeds 0-999999999 --concurrency 200 --max-total-tokens 30000"+easy)
+	newWorkspace(t, counted(&asked)).luca(1, "run --agent vllm/m --seeds 0-999999999 --concurrency 200 --max-total-tokens 30000"+easy)
 	equal(t, "the turns", asked.Load(), 30)
 }
 
 func TestCapNeedsAPrice(t *testing.T) {
 	var asked atomic.Int64
-	d := newDesk(t, func(r *fakemodel.Request) reply {
+	d := newWorkspace(t, func(r *fakemodel.Request) reply {
 		if r.Body.Get("model").Str == "silent" {
 			return with(counted(&asked)(r), func(r *reply) { r.Input, r.Output = 0, 0 })
 		} else if r.Body.Get("model").Str == "billed" {
@@ -282,7 +282,7 @@ func TestCapNeedsAPrice(t *testing.T) {
 
 func TestDryRunProjectsFromStoredEpisodes(t *testing.T) {
 	var asked atomic.Int64
-	d := newDesk(t, counted(&asked))
+	d := newWorkspace(t, counted(&asked))
 	const line = "run --agent vllm/m,random --mode healthy --price-input 10 --price-output 10 "
 	contains(t, d.luca(0, line+"--dry-run"), "120 episodes to play, 0 already stored", "60 episodes of models have no projection")
 	files, _ := os.ReadDir(d.dir)
@@ -295,7 +295,7 @@ func TestDryRunProjectsFromStoredEpisodes(t *testing.T) {
 }
 
 func TestStudyFileSetsEachModelApart(t *testing.T) {
-	d := newDesk(t, func(r *fakemodel.Request) reply {
+	d := newWorkspace(t, func(r *fakemodel.Request) reply {
 		return says(`<tool_call> ` + r.Body.Get("[reasoning_effort,temperature,top_p]").Raw)
 	})
 	const file = `{seeds: 0, tier: easy, mode: healthy, nudges: 0, temperature: 1, agents: [random,
@@ -318,14 +318,14 @@ func TestDefaultLimitsLetAModelSpendTheLargestBudget(t *testing.T) {
 		}
 		return calls(call{ID: fmt.Sprint(asked.Load()), Name: organism.ToolExperiment, Arguments: `{"interventions":[]}`})
 	})
-	d := desk{t, t.TempDir(), server.Env()}
+	d := workspace{t, t.TempDir(), server.Env()}
 	d.luca(0, "run --agent vllm/m --genes 1280 --seeds 0"+easy)
 	equal(t, "the record", fmt.Sprint(d.tally("[ending,budget,measures.budget_use]")), `map[["finished",1471,1]:1]`)
 }
 
 // These ids are in users' databases. If one changes, they pay for its episode again.
 func TestIDsOfTheFirstRelease(t *testing.T) {
-	d := newDesk(t, script())
+	d := newWorkspace(t, script())
 	d.luca(0, "run --seeds 0 --agent vllm/m,google/m"+easy)
 	d.luca(0, "run --seeds 0 --agent vllm/m --world circuit --budget 8")
 	d.luca(0, `run --seeds 0 --agent vllm/m --tier hard --mode disease --reasoning-effort high --temperature 0.5 --extra {"top_p":0.9}`)

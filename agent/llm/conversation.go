@@ -138,7 +138,7 @@ func (c *conversation) ending(reply Reply) error {
 func (c *conversation) respond(reply Reply, turn *record.Turn) error {
 	for i := 0; i < len(reply.Calls) && !c.done; i++ {
 		call := &reply.Calls[i]
-		tool, arguments, repairs := c.mend(call)
+		tool, arguments, repairs := c.repair(call)
 		answer := c.episode.Call(tool, json.RawMessage(arguments))
 		_, call.Refused = answer.Result.(world.Refusal)
 		call.Result, c.done = string(answer.JSON), answer.Done

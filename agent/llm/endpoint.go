@@ -27,7 +27,7 @@ type Endpoint struct {
 	URL  string
 	Key  string
 
-	gate     gate
+	limiter  limiter
 	answered atomic.Bool
 }
 
@@ -55,7 +55,7 @@ func (e *Endpoint) post(ctx context.Context, frame Frame, body []byte) (io.ReadC
 		f := Broken("%v", err)
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 		if op, ok := errors.AsType[*net.OpError](err); untrusted || ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-			f.Blame = Unreachable
+			f.Kind = Unreachable
 		}
 		return nil, f
 	}
@@ -94,7 +94,7 @@ func (e *Endpoint) halt(f *Failure) agent.Halt {
 	}
 	advice := "The provider rejected the request. Check the model's name and options, and that it can call tools. " +
 		"If it rejects only episodes that were resumed, --restart plays those afresh"
-	switch f.Blame {
+	switch f.Kind {
 	case Unreachable:
 		advice = "Start the server, or correct " + where
 	case BadKey:

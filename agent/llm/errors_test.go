@@ -202,7 +202,7 @@ func TestKeyStaysWithItsProvider(t *testing.T) {
 }
 
 // A server that takes 4 requests at once throttles most of 48. Without the
-// gate they would run out of retries, or knock many times for each reply.
+// limiter they would run out of retries, or knock many times for each reply.
 func TestEpisodesBackOffTogether(t *testing.T) {
 	var inside, throttled, served atomic.Int64
 	r := newRig(t, viaChat, llm.Settings{"retries": "8"}, func(request *fakemodel.Request) reply {

@@ -13,18 +13,18 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Blame says whose fault a failure is, and so what follows from it.
-type Blame int
+// Kind says whose fault a failure is, and so what follows from it.
+type Kind int
 
-// The kinds of blame.
+// The kinds of failure.
 const (
-	Transient   Blame = iota // the provider's: retry, then leave the episode unscored
-	Throttled                // the same, and send fewer requests at once
-	Unreachable              // the same, unless the server has never answered
-	Malformed                // the server could not parse the model's call: sample again, and count it
-	Overflow                 // the model's: its window is full
-	Policy                   // the model's: it was refused on grounds of content
-	BadKey                   // the user's, as are the rest: stop the run
+	Transient   Kind = iota // the provider's: retry, then leave the episode unscored
+	Throttled               // the same, and send fewer requests at once
+	Unreachable             // the same, unless the server has never answered
+	Malformed               // the server could not parse the model's call: sample again, and count it
+	Overflow                // the model's: its window is full
+	Policy                  // the model's: it was refused on grounds of content
+	BadKey                  // the user's, as are the rest: stop the run
 	NoCredit
 	NotFound
 	Rejected
@@ -32,7 +32,7 @@ const (
 
 // A Failure is a request that gave no usable reply.
 type Failure struct {
-	Blame   Blame
+	Kind    Kind
 	Message string
 	Wait    time.Duration // that the provider asked for
 	// Oversized says that the limit on output was itself too large, for the model or what is left of its window.
@@ -83,29 +83,29 @@ func Classify(status int, header http.Header, body string) *Failure {
 		status == 400 && says("credit balance", "spend limit", "usage limit"),
 		status == 429 && strings.Contains(e.Get("details.#.violations.#.quotaId").Raw, "PerDay"),
 		status == 402:
-		f.Blame = NoCredit
+		f.Kind = NoCredit
 	case status == 429, status == 529, says("rate limit", "rate_limit"):
-		f.Blame = Throttled
+		f.Kind = Throttled
 	case !serverFault && says("prompt is too long", "request_too_large", "context_length_exceeded", "input token count", "context length",
 		"available context size", "exceed context limit", "exceeds the context window", "maximum model length"):
-		f.Blame = Overflow
+		f.Kind = Overflow
 	case !serverFault && says("content_filter", "content_policy_violation", "bio_policy", "misalignment_policy_violation"):
-		f.Blame = Policy
+		f.Kind = Policy
 	case status == 500 && says("pars") && says("tool call", "tool_call", "failed to parse input"), says("malformed_function_call"):
-		f.Blame = Malformed
+		f.Kind = Malformed
 	case status == 500 && says("--jinja"):
-		f.Blame = Rejected // llama.cpp, started without tools
+		f.Kind = Rejected // llama.cpp, started without tools
 	case status == 408, status == 409, status >= 500:
-		f.Blame = Transient
+		f.Kind = Transient
 	case status == 401, says("api key", "api_key"):
-		f.Blame = BadKey
+		f.Kind = BadKey
 	case status == 404:
-		f.Blame = NotFound
+		f.Kind = NotFound
 	default:
-		f.Blame = Rejected
+		f.Kind = Rejected
 	}
 	f.Oversized = says("max_tokens", "max_completion_tokens", "max_output_tokens", "max_new_tokens", "in the completion", "in the output", "output tokens") &&
-		(f.Blame == Overflow || f.Blame == Rejected && says("too large", "maximum allowed", "at most", "less than or equal", "valid range"))
+		(f.Kind == Overflow || f.Kind == Rejected && says("too large", "maximum allowed", "at most", "less than or equal", "valid range"))
 	return f
 }
 

@@ -21,7 +21,7 @@ func TestLiveLlamaCpp(t *testing.T) {
 	if weights == "" {
 		t.Skip("set LUCA_TEST_GGUF to a model's file, with llama-server on the PATH")
 	}
-	d := desk{t, t.TempDir(), []string{"LLAMACPP_BASE_URL=" + startLlama(t, weights), "LLAMACPP_API_KEY=" + llamaKey}}
+	d := workspace{t, t.TempDir(), []string{"LLAMACPP_BASE_URL=" + startLlama(t, weights), "LLAMACPP_API_KEY=" + llamaKey}}
 
 	// So small a model rambles, and makes no calls unless it must.
 	const model = `run --agent llamacpp/live --seeds 0 --temperature 0 --max-turns 3 --max-output-tokens 80 --extra {"tool_choice":"required"} `

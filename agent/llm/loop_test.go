@@ -166,14 +166,14 @@ func TestResumeAfterEveryTurn(t *testing.T) {
 		for r.journal.allowed = 1; r.journal.allowed == 1 || errors.Is(o.reason, errSpent); r.journal.allowed++ {
 			o = r.play()
 		}
-		equal(t, "the sittings", r.journal.allowed-1, len(replies)+1)
+		equal(t, "the runs", r.journal.allowed-1, len(replies)+1)
 		equal(t, "the requests", len(o.requests), len(whole.requests))
 		for i, request := range o.requests {
 			equal(t, "a request", request.Body.Raw, whole.requests[i].Body.Raw)
 		}
 		o.Meta.Started, o.Meta.Seconds = whole.Meta.Started, whole.Meta.Seconds
 		equal(t, "the record", string(o.Export()), string(whole.Export()))
-		equal(t, "the requests of a sitting with nothing left to ask", len(r.play().requests), len(whole.requests))
+		equal(t, "the requests of a run with nothing left to ask", len(r.play().requests), len(whole.requests))
 	})
 }
 

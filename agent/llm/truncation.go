@@ -16,7 +16,8 @@ type truncationWatch struct {
 }
 
 func (w *truncationWatch) saw(usage *record.Usage) {
-	if w.previous = 0; usage != nil {
+	w.previous = 0
+	if usage != nil {
 		w.previous = usage.Input
 	}
 }

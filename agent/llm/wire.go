@@ -1,6 +1,6 @@
 // Package llm is the one loop through which every language model plays. It
-// gives each the same prompt and tools, puts the blame for each failure where
-// it belongs, and stores each turn before acting on it.
+// gives each the same prompt and tools, decides whose fault each
+// failure is, and stores each turn before acting on it.
 package llm
 
 import (
@@ -73,7 +73,7 @@ type Reply struct {
 	Message         gjson.Result  // the part of the document that Answer repeats
 }
 
-// Call is one tool call. The loop mends ID and Name, and fills in the rest.
+// Call is one tool call. The loop repairs ID and Name, and fills in the rest.
 type Call struct {
 	ID, Name string
 	Sent     gjson.Result // the arguments: an object, or a string that should hold one

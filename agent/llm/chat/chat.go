@@ -57,7 +57,7 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 	choice := body.Get("choices.0")
 	reply := llm.Reply{Model: body.Get("model").Str, Usage: usage(body.Get("usage")), Label: choice.Get("finish_reason").Str, Message: choice.Get("message")}
 	if strings.Contains(strings.ToLower(reply.Label+choice.Get("native_finish_reason").Str), "malformed_function_call") {
-		return reply, &llm.Failure{Blame: llm.Malformed, Message: "MALFORMED_FUNCTION_CALL"}
+		return reply, &llm.Failure{Kind: llm.Malformed, Message: "MALFORMED_FUNCTION_CALL"}
 	}
 	for _, holder := range []gjson.Result{body, choice} {
 		if e := holder.Get("error"); e.IsObject() || e.Str != "" {
@@ -71,7 +71,7 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 	for _, call := range message.Get("tool_calls").Array() {
 		function := call.Get("function")
 		if !function.IsObject() {
-			return reply, &llm.Failure{Blame: llm.Malformed, Message: "a tool call names no function"}
+			return reply, &llm.Failure{Kind: llm.Malformed, Message: "a tool call names no function"}
 		}
 		sent := function.Get("arguments")
 		reply.Calls = append(reply.Calls, llm.Call{ID: call.Get("id").Str, Name: function.Get("name").Str, Sent: sent, Unquoted: sent.IsObject()})

@@ -66,8 +66,9 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 		}
 	}
 	reply.Text = llm.Paragraphs(reply.Text, whole.Get("stop_details.explanation").Str)
-	var known bool
-	if reply.Stop, known = stops[reply.Label]; !known {
+	stop, known := stops[reply.Label]
+	reply.Stop = stop
+	if !known {
 		return reply, llm.Broken("the reply ended with %.80q", reply.Label)
 	}
 	return reply, nil

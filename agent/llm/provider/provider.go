@@ -93,7 +93,8 @@ func (d *Directory) Find(name string, given llm.Settings) (Model, error) {
 		return Model{}, fmt.Errorf("unknown provider %.40q: choose from %s", prefix, strings.Join(Names(), ", "))
 	}
 	p := providers[i]
-	if model = strings.TrimSpace(model); model == "" {
+	model = strings.TrimSpace(model)
+	if model == "" {
 		return Model{}, fmt.Errorf("name a model, as in %s/MODEL", p.name)
 	}
 	name = p.name + "/" + model

@@ -91,7 +91,8 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 		switch item.Get("type").Str {
 		case "message":
 			for _, part := range item.Get("content").Array() {
-				if reply.Text = llm.Paragraphs(reply.Text, part.Get("text").Str+part.Get("refusal").Str); part.Get("type").Str == "refusal" {
+				reply.Text = llm.Paragraphs(reply.Text, part.Get("text").Str+part.Get("refusal").Str)
+				if part.Get("type").Str == "refusal" {
 					reply.Stop = llm.Refused
 				}
 			}

@@ -25,9 +25,9 @@ const (
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
-// mend makes a call fit to be sent back to the provider, and returns what to
+// repair makes a call fit to be sent back to the provider, and returns what to
 // pass to the world. The world alone reads the arguments, as they were sent.
-func (c *conversation) mend(call *Call) (tool, arguments string, incidents []string) {
+func (c *conversation) repair(call *Call) (tool, arguments string, incidents []string) {
 	if call.ID == "" {
 		incidents = append(incidents, MissingID)
 	} else if c.ids[call.ID] {
@@ -55,7 +55,8 @@ func (c *conversation) mend(call *Call) (tool, arguments string, incidents []str
 	case arguments == "" || arguments == "null":
 		arguments, incidents = "{}", append(incidents, BlankArguments)
 	case isObject(arguments):
-		if call.Arguments = arguments; quotesAContainer(arguments, schema) {
+		call.Arguments = arguments
+		if quotesAContainer(arguments, schema) {
 			incidents = append(incidents, EncodedTwice)
 		}
 	case gjson.Valid(arguments) && isObject(inner):

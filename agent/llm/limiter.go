@@ -2,10 +2,10 @@ package llm
 
 import "sync"
 
-// A gate bounds the requests in flight to one endpoint. It stands open until
+// A limiter bounds the requests in flight to one endpoint. It stands open until
 // the provider throttles one; then it halves, and widens again with each
 // success. Those who wait go through in order.
-type gate struct {
+type limiter struct {
 	mu        sync.Mutex
 	inside    int
 	width     float64 // 0 while open
@@ -19,7 +19,7 @@ const widening = 0.25
 
 // enter waits for a place, and returns a ticket for throttled. Those inside
 // leave as soon as their context ends, so that nobody needs one to wait here.
-func (g *gate) enter() (ticket int) {
+func (g *limiter) enter() (ticket int) {
 	turn := make(chan struct{})
 	g.mu.Lock()
 	g.waiting = append(g.waiting, turn)
@@ -31,27 +31,29 @@ func (g *gate) enter() (ticket int) {
 	return g.cuts
 }
 
-func (g *gate) admit() {
+func (g *limiter) admit() {
 	for len(g.waiting) > 0 && (g.width == 0 || g.inside < int(g.width)) {
 		close(g.waiting[0])
 		g.waiting, g.inside = g.waiting[1:], g.inside+1
 	}
 }
 
-func (g *gate) leave(succeeded bool) {
+func (g *limiter) leave(succeeded bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.inside--; succeeded {
-		if g.successes++; g.width > 0 {
+	g.inside--
+	if succeeded {
+		g.successes++
+		if g.width > 0 {
 			g.width += widening
 		}
 	}
 	g.admit()
 }
 
-// throttled narrows the gate, once for all the requests that were inside
+// throttled narrows the limiter, once for all the requests that were inside
 // together. It returns how many requests have ever succeeded.
-func (g *gate) throttled(ticket int) (successes int64) {
+func (g *limiter) throttled(ticket int) (successes int64) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if ticket == g.cuts {
