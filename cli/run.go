@@ -122,7 +122,7 @@ func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Opt
 		return stopped
 	}
 
-	var remarks runRemarks
+	remarks := runRemarks{spent: progress.spent, priced: s.HasPrices}
 	if err := printLeaderboard(cmd, remarks.gather(s.Summaries(db))); err != nil {
 		return err
 	}

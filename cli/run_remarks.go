@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -16,6 +17,9 @@ const reasonsShown = 5
 
 // runRemarks is what a reader of the leaderboard should know besides.
 type runRemarks struct {
+	spent  record.Usage            // the study's total, as it was printed
+	priced func(agent string) bool // reports whether the run has prices for it
+
 	agents  map[string]*agentRemarks
 	skips   []string        // an episode for each reason
 	reasons map[string]bool // of those
@@ -31,7 +35,7 @@ type agentRemarks struct {
 // gather takes note of the summaries as they pass.
 func (r *runRemarks) gather(summaries iter.Seq2[*record.Summary, error]) iter.Seq2[*record.Summary, error] {
 	return func(yield func(*record.Summary, error) bool) {
-		*r = runRemarks{agents: map[string]*agentRemarks{}, reasons: map[string]bool{}, crashes: crashes{survived: map[string]bool{}}}
+		*r = runRemarks{spent: r.spent, priced: r.priced, agents: map[string]*agentRemarks{}, reasons: map[string]bool{}, crashes: crashes{survived: map[string]bool{}}}
 		for s, err := range summaries {
 			if err == nil {
 				r.note(s)
@@ -52,7 +56,7 @@ func (r *runRemarks) note(s *record.Summary) {
 	for kind, n := range s.Meta.Incidents {
 		a.incidents[kind] += n
 	}
-	if u := s.Meta.Usage; u != nil && u.Tokens() > 0 && u.Cost == nil {
+	if u := cmp.Or(s.Meta.Estimate, s.Meta.Usage); u != nil && u.Tokens() > 0 && u.Cost == nil {
 		a.unpriced = true
 	}
 	if s.Status == record.Skipped {
@@ -79,7 +83,15 @@ func (r *runRemarks) String() string {
 		remark(a.endings[record.EndingOutputLimit] > 0, "--max-output-tokens gives its replies more room")
 		remark(len(a.incidents) > 0, "incidents: "+counts(a.incidents))
 		remark(a.incidents[llm.NoUsage] > 0, "some replies came without token counts, so the total includes estimates")
-		remark(a.unpriced, "its cost is unknown; --price-input and --price-output give it")
+		switch {
+		case !a.unpriced:
+		case r.priced(name):
+			remark(true, "some of its episodes were stored without a cost, and the cost above counts them at today's prices")
+		case r.spent.Cost != nil:
+			remark(true, "the cost above leaves out its replies that had no price; --price-input and --price-output give one")
+		default:
+			remark(true, "its cost is unknown; --price-input and --price-output give it")
+		}
 	}
 	if r.skipped > 0 {
 		fmt.Fprintf(&text, "%d skipped, such as\n  %s\n", r.skipped, strings.Join(r.skips, "\n  "))

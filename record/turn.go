@@ -92,6 +92,8 @@ type Usage struct {
 	Output     int64    `json:"output_tokens"` // reasoning included
 	Reasoning  int64    `json:"reasoning_tokens,omitempty"`
 	Cost       *float64 `json:"cost,omitempty"` // in US dollars; nil if unknown
+	// LongestInput is that of the longest request, if it was long enough that its price may be higher.
+	LongestInput int64 `json:"longest_input_tokens,omitempty"`
 }
 
 // Tokens counts input and output together.
@@ -109,7 +111,7 @@ func (u Usage) Dollars() float64 {
 func (u Usage) Plus(v Usage) Usage {
 	sum := Usage{
 		Input: u.Input + v.Input, CacheRead: u.CacheRead + v.CacheRead, CacheWrite: u.CacheWrite + v.CacheWrite,
-		Output: u.Output + v.Output, Reasoning: u.Reasoning + v.Reasoning,
+		Output: u.Output + v.Output, Reasoning: u.Reasoning + v.Reasoning, LongestInput: max(u.LongestInput, v.LongestInput),
 	}
 	if u.Cost != nil || v.Cost != nil {
 		sum.Cost = new(u.Dollars() + v.Dollars())

@@ -4,14 +4,17 @@ import (
 	"context"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
+	"sync/atomic"
 
 	"luca/agent"
 	"luca/record"
 	"luca/world"
 )
 
-// version rises with any change to what the loop sends, or to how it reads a reply.
+// version is part of every model's identity. It rises only if the loop changes what a model's scores mean.
 const version = 1
 
 // Agent is a model that plays episodes.
@@ -24,11 +27,19 @@ type Agent struct {
 	ReportsCost bool
 	// Truncates marks a server that is known to shorten a conversation in silence.
 	Truncates bool
+
+	quirks atomic.Uint32 // the Quirks that its episodes have met
+	streak streak
 }
 
-// Identity gives everything beside the model's name and the prompt that affects play with these tools.
-func (a *Agent) Identity(tools []world.Tool) map[string]string {
-	identity := map[string]string{"harness": record.Digest(record.Encode([]any{version, opening, nudge, WithoutEmptyProperties(tools)}))[:8]}
+// Harness digests the loop, and the tools that a model is shown in a condition which has these.
+func (a *Agent) Harness(tools []world.Tool) string {
+	return record.Digest(record.Encode([]any{version, opening, nudge, WithoutEmptyProperties(tools)}))[:8]
+}
+
+// Identity gives the options that affect play.
+func (a *Agent) Identity() map[string]string {
+	identity := map[string]string{}
 	for _, option := range Options {
 		if value, given := a.Settings[option.Name]; given && option.Play {
 			identity[option.Name] = value
@@ -36,9 +47,6 @@ func (a *Agent) Identity(tools []world.Tool) map[string]string {
 	}
 	return identity
 }
-
-// Priced reports whether the cost of a reply can be known.
-func (a *Agent) Priced() bool { return a.ReportsCost || a.Settings["price_input"] != "" }
 
 // Play plays an episode from its start, and keeps nothing.
 func (a *Agent) Play(ctx context.Context, episode agent.Episode) error {
@@ -54,7 +62,7 @@ func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journ
 		Agent: a, episode: episode, journal: journal, rules: a.Settings.Rules(brief.Budget),
 		request: Request{
 			Model: a.Model, Prompt: brief.Prompt, Tools: brief.Tools,
-			Session: hex.EncodeToString(session[:12]), Effort: a.Settings["reasoning_effort"],
+			Session: hex.EncodeToString(session[:12]), Effort: a.Settings["reasoning_effort"], Quirks: Quirks(a.quirks.Load()),
 		},
 		ids: map[string]bool{}, incidents: map[string]int{},
 	}
@@ -63,27 +71,63 @@ func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journ
 	}
 	c.history, c.watch.bytes = []byte(Message("user", c.rules.Opening)), len(brief.Prompt)
 	c.frame(c.rules.MaxOutputTokens)
-	err := c.play(ctx)
+	a.streak.begin()
+	err := a.streak.end(c.checkParser(ctx, c.play(ctx)))
 	return c.notes(), err
 }
 
 func (c *conversation) play(ctx context.Context) error {
-	stored, err := c.journal.Entries()
+	stored, err := c.load()
 	for i := 0; err == nil && !c.done; i++ {
 		var e entry
-		if i >= len(stored) {
-			e, err = c.ask(ctx)
-		} else if err = json.Unmarshal(stored[i], &e); err != nil {
-			err = fmt.Errorf("stored turn %d is damaged: %w", i+1, err)
-		} else {
-			e.reply, _ = c.read(&e)
+		if i < len(stored) {
+			e = stored[i]
 			c.account(e)
+		} else {
+			e, err = c.ask(ctx)
 		}
+		c.rejectedBefore = e.Discarded == rejection
 		if err == nil && e.Discarded == "" {
 			err = c.take(e)
 		}
 	}
 	return err
+}
+
+// load reads the journal. Replies from before a restart count for their cost alone.
+func (c *conversation) load() ([]entry, error) {
+	stored, err := c.journal.Entries()
+	entries := make([]entry, len(stored))
+	restarted := false
+	for i, encoded := range slices.Backward(stored) {
+		e := &entries[i]
+		if err := json.Unmarshal(encoded, e); err != nil {
+			return nil, fmt.Errorf("stored turn %d is damaged: %w", i+1, err)
+		}
+		e.reply, _ = c.read(e)
+		restarted = restarted || e.Discarded == Restarted
+		if restarted {
+			e.Discarded = Restarted
+		}
+	}
+	return entries, err
+}
+
+// checkParser leaves an episode unscored if its only calls were written as text, as
+// they are when a server has the wrong parser. The next run starts it afresh,
+// as it does one that a halt cut off in that state.
+func (c *conversation) checkParser(ctx context.Context, reason error) error {
+	halted := errors.As(context.Cause(ctx), new(agent.Halt))
+	if !scored(reason) && !halted || c.incidents[CallAsText] == 0 || len(c.ids) > 0 || c.Settings["score_text_calls"] != "" {
+		return reason
+	}
+	if err := c.journal.Append(record.Encode(entry{Discarded: Restarted, Incidents: map[string]int{Restarted: 1}}), record.Usage{}); err != nil {
+		return err
+	}
+	return doubtful{
+		cause:  "the model's calls came only as text",
+		advice: "Check the server's tool-call parser and chat template. If the model truly cannot call tools, --score-text-calls scores such episodes.",
+	}
 }
 
 type noJournal struct{}

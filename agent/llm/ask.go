@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"luca/agent"
@@ -17,8 +18,6 @@ import (
 const (
 	// maxResamples is small, since each further sample flatters the model.
 	maxResamples = 2
-	// minOutput is the least room for a reply that is worth asking for.
-	minOutput = 500
 	// slowestOutput is the tokens a second that the default timeout allows for.
 	// Cutting slow replies off and asking again would favour short ones.
 	slowestOutput = 4
@@ -29,6 +28,9 @@ const (
 
 // ErrMalformedCalls leaves an episode unscored, since the model or the server's parser may be at fault.
 var ErrMalformedCalls = errors.New("the server could not parse the model's tool call")
+
+// rejection marks an entry that stands for a request which was rejected.
+const rejection = "rejected"
 
 // An entry is what the journal keeps of one reply.
 type entry struct {
@@ -84,7 +86,7 @@ func sleep(ctx context.Context, wait time.Duration) {
 
 // try asks once, and stores whatever was paid for.
 func (q *attempts) try(ctx context.Context) (entry, error) {
-	expected := q.Settings.Price(record.Usage{Input: max(q.last.Input, q.inputEstimate()), Output: q.last.Output, Cost: q.last.Cost})
+	expected := q.priceRequest(record.Usage{Input: max(q.last.Input, q.inputEstimate()), Output: q.last.Output, Cost: q.last.Cost})
 	release, err := q.journal.Reserve(expected)
 	if err != nil {
 		return entry{}, err
@@ -128,7 +130,7 @@ func (q *attempts) send(ctx context.Context) (json.RawMessage, *Failure) {
 	response, err := q.Endpoint.post(ctx, q.framed, q.body())
 	if err == nil {
 		defer response.Close()
-		document, err = q.Wire.Receive(response)
+		document, err = q.framed.Receive(response)
 	}
 	if f, ok := errors.AsType[*Failure](err); err != nil && ctx.Err() != nil {
 		return nil, Broken("no whole reply within the request_timeout of %s", timeout)
@@ -137,7 +139,7 @@ func (q *attempts) send(ctx context.Context) (json.RawMessage, *Failure) {
 	} else if err != nil {
 		return nil, Broken("%v", err)
 	}
-	document = bytes.ToValidUTF8([]byte(Redact(string(document), q.Endpoint.Key)), []byte("?"))
+	document = bytes.ToValidUTF8([]byte(q.Endpoint.redact(string(document))), []byte("?"))
 	var compact bytes.Buffer
 	if json.Compact(&compact, document) != nil {
 		return nil, Broken("the reply is not JSON: %.200q", document)
@@ -152,7 +154,7 @@ func (c *conversation) read(e *entry) (Reply, *Failure) {
 	if reply.Usage != nil && reply.Usage.Tokens() <= 0 {
 		reply.Usage = nil // no reply is free: the server filled in zeros
 	} else if reply.Usage != nil {
-		*reply.Usage, output = c.Settings.Price(*reply.Usage), reply.Usage.Output
+		*reply.Usage, output = c.priceRequest(*reply.Usage), reply.Usage.Output
 	}
 	switch {
 	case f != nil:
@@ -160,7 +162,7 @@ func (c *conversation) read(e *entry) (Reply, *Failure) {
 		reply.Stop = CutOff
 	case reply.Stop == WindowFull && reply.Usage == nil && reply.Label == "length":
 		reply.Stop = CutOff // the likelier of the two
-	case reply.Stop == Finished && reply.empty() && reply.Reasoning == "" && output == 0:
+	case reply.Stop == Finished && reply.Empty() && reply.Reasoning == "" && output == 0:
 		f = Broken("the reply is empty")
 	case reply.Stop == Finished && reply.Label == "" && !reply.endsInCall():
 		f = Broken("the reply gives no reason for its end, and may have been cut short")
@@ -171,12 +173,17 @@ func (c *conversation) read(e *entry) (Reply, *Failure) {
 // handle decides what follows a failure: another try after a wait, or the episode's end.
 func (q *attempts) handle(f *Failure, ticket int) (time.Duration, error) {
 	message := q.Endpoint.describe(f)
-	if half := q.request.MaxOutput / 2; f.Oversized && half >= minOutput && (f.Kind == Overflow || q.Settings["max_output_tokens"] == "") {
+	if half := q.request.MaxOutput / 2; f.Oversized && half >= q.rules.MinOutputTokens && (f.Kind == Overflow || q.Settings["max_output_tokens"] == "") {
 		q.unstored[OutputHalved]++
 		q.frame(half)
 		return 0, nil
 	}
+	if f.Quirks&^q.request.Quirks != 0 && q.adopt(f.Quirks) {
+		return 0, nil
+	}
 	switch f.Kind {
+	case Rejected:
+		return 0, q.rejected(f)
 	case Overflow:
 		if len(q.turns) == 0 { // the model has done nothing yet to be scored on
 			return 0, agent.Halt{Cause: message, Advice: "The prompt alone does not fit. Raise the server's context length, or choose another model."}
@@ -213,6 +220,31 @@ func (q *attempts) handle(f *Failure, ticket int) (time.Duration, error) {
 	q.journal.Warn(Retried, "retrying a request that failed: "+message)
 	backoff := min(maxBackoff.Seconds(), q.Settings.number("retry_wait", 0.25)*math.Pow(2, float64(q.failures-1)))
 	return max(f.Wait, seconds(backoff/2)) + seconds(rand.Float64()*backoff/2), nil
+}
+
+// adopt takes up quirks, and reports whether they change the request. The model's later episodes start with them.
+func (c *conversation) adopt(quirks Quirks) bool {
+	before := c.head
+	c.request.Quirks |= quirks
+	c.frame(c.request.MaxOutput)
+	if bytes.Equal(before, c.head) {
+		return false
+	}
+	c.quirks.Or(uint32(quirks &^ BareSchemas)) // which is one conversation's own
+	return true
+}
+
+// rejected ends an episode whose request was refused for no reason that we know.
+func (c *conversation) rejected(f *Failure) error {
+	if f.unsupported && len(c.turns) == 0 {
+		return c.Endpoint.halt(f) // since a first request is the same in every episode
+	}
+	if !c.rejectedBefore {
+		if err := c.journal.Append(record.Encode(entry{Discarded: rejection}), record.Usage{}); err != nil {
+			return err
+		}
+	}
+	return doubtful{cause: strings.TrimSuffix(c.Endpoint.describe(f), "."), advice: c.Endpoint.advice(f), again: c.rejectedBefore}
 }
 
 func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }

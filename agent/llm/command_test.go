@@ -298,7 +298,7 @@ func TestStudyFileSetsEachModelApart(t *testing.T) {
 	d := newWorkspace(t, func(r *fakemodel.Request) reply {
 		return says(`<tool_call> ` + r.Body.Get("[reasoning_effort,temperature,top_p]").Raw)
 	})
-	const file = `{seeds: 0, tier: easy, mode: healthy, nudges: 0, temperature: 1, agents: [random,
+	const file = `{seeds: 0, tier: easy, mode: healthy, nudges: 0, score_text_calls: yes, temperature: 1, agents: [random,
   {name: vllm/m, label: quick, reasoning_effort: low, temperature: 0.2}, {name: vllm/m, reasoning_effort: high, extra: {top_p: 0.9}}]}`
 	if err := os.WriteFile(filepath.Join(d.dir, "s.yaml"), []byte(file), 0o644); err != nil {
 		t.Fatal(err)

@@ -18,6 +18,7 @@ import (
 const (
 	Retried      = "retries"
 	Resampled    = "resamples"
+	Restarted    = "restarts"
 	Nudged       = "nudges"
 	CallAsText   = "calls_as_text"
 	EmptyReply   = "empty_replies"
@@ -41,6 +42,8 @@ type conversation struct {
 	ids     map[string]bool
 	watch   truncationWatch
 	done    bool
+	// rejectedBefore says that an earlier run ended on a rejection of the next request.
+	rejectedBefore bool
 
 	turns            []record.Turn
 	served           []string
@@ -53,7 +56,11 @@ type conversation struct {
 // frame sets the limit on output, and encodes all of a request that does not grow.
 func (c *conversation) frame(maxOutput int64) {
 	c.request.MaxOutput = maxOutput
-	frame := c.Wire.Frame(c.request)
+	request := c.request
+	if request.Quirks&BareSchemas != 0 {
+		request.Tools = WithoutEmptyProperties(request.Tools)
+	}
+	frame := c.Wire.Frame(request)
 	extra, _ := decodeObject(c.Settings["extra"])
 	for name, value := range extra {
 		ours, isObject := frame.Fields[name].(map[string]any)
@@ -148,11 +155,10 @@ func (c *conversation) respond(reply Reply, turn *record.Turn) error {
 	if c.done {
 		return nil
 	}
-	if reply.empty() {
-		turn.Incidents = append(turn.Incidents, EmptyReply) // which providers refuse to be sent back
-	} else {
-		c.say(c.Wire.Answer(reply)...)
+	if reply.Empty() {
+		turn.Incidents = append(turn.Incidents, EmptyReply)
 	}
+	c.say(c.Wire.Answer(reply)...)
 	if len(reply.Calls) > 0 {
 		return nil
 	}
@@ -160,7 +166,7 @@ func (c *conversation) respond(reply Reply, turn *record.Turn) error {
 	if reply.Stop == Paused {
 		return nil
 	}
-	if looksLikeCall(reply.Text, c.request.Tools) {
+	if looksLikeCall(reply.Text, c.request.Tools) || reply.Empty() && looksLikeCall(reply.Reasoning, c.request.Tools) {
 		turn.Incidents = append(turn.Incidents, CallAsText)
 		c.journal.Warn(CallAsText, "wrote a tool call as plain text, which is not run. If this is common, its score says little: check the server's tool-call parser and chat template")
 	}
@@ -173,7 +179,8 @@ func (c *conversation) respond(reply Reply, turn *record.Turn) error {
 	return nil
 }
 
-func (r Reply) empty() bool { return len(r.Calls) == 0 && strings.TrimSpace(r.Text) == "" }
+// Empty reports whether a reply has neither calls nor text.
+func (r Reply) Empty() bool { return len(r.Calls) == 0 && strings.TrimSpace(r.Text) == "" }
 
 // endsInCall reports whether a reply has calls, and the last of them came whole.
 func (r Reply) endsInCall() bool {
@@ -208,7 +215,7 @@ func (c *conversation) used(e entry) record.Usage {
 	} else if e.Discarded != "" {
 		return record.Usage{}
 	}
-	return c.Settings.Price(record.Usage{Input: c.inputEstimate(), Output: int64(len(e.reply.Message.Raw) / bytesPerToken)})
+	return c.priceRequest(record.Usage{Input: c.inputEstimate(), Output: int64(len(e.reply.Message.Raw) / bytesPerToken)})
 }
 
 func (c *conversation) inputEstimate() int64 {

@@ -26,6 +26,8 @@ type Endpoint struct {
 	Name string // the prefix of its environment variables, such as OPENAI
 	URL  string
 	Key  string
+	// Header is added to each request, and is kept as secret as the key.
+	Header http.Header
 
 	limiter  limiter
 	answered atomic.Bool
@@ -50,6 +52,7 @@ func (e *Endpoint) post(ctx context.Context, frame Frame, body []byte) (io.ReadC
 		request.Header.Set("Authorization", "Bearer "+e.Key)
 	}
 	maps.Copy(request.Header, frame.Header)
+	maps.Copy(request.Header, e.Header)
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		f := Broken("%v", err)
@@ -68,43 +71,57 @@ func (e *Endpoint) post(ctx context.Context, frame Frame, body []byte) (io.ReadC
 	return nil, Classify(response.StatusCode, response.Header, string(body))
 }
 
-// Redact takes a secret out of text. A placeholder such as EMPTY, which local
-// servers accept as a key, is an ordinary word and stays.
-func Redact(text, secret string) string {
-	if len(secret) < 8 || len(secret) < 16 && !strings.ContainsAny(secret, "0123456789-_") {
-		return text
+// redact takes the key and the headers' values out of text. A placeholder such
+// as EMPTY, which local servers accept as a key, is an ordinary word and stays.
+func (e *Endpoint) redact(text string) string {
+	secrets := []string{e.Key}
+	for _, values := range e.Header {
+		secrets = append(secrets, strings.Fields(strings.Join(values, " "))...)
 	}
-	return strings.ReplaceAll(text, secret, "[redacted]")
+	for _, secret := range secrets {
+		if len(secret) >= 16 || len(secret) >= 8 && strings.ContainsAny(secret, "0123456789-_") {
+			text = strings.ReplaceAll(text, secret, "[redacted]")
+		}
+	}
+	return text
 }
 
 // describe puts a failure in one short line that is safe to store.
 func (e *Endpoint) describe(f *Failure) string {
-	message := f.Message
+	message := e.redact(f.Message)
 	if len(e.Key) >= 4 {
 		message = strings.ReplaceAll(message, e.Key, "[redacted]")
 	}
 	return fmt.Sprintf("%.600s", strings.Join(strings.Fields(strings.ToValidUTF8(message, "?")), " "))
 }
 
-// halt stops the run, with advice to suit the failure.
-func (e *Endpoint) halt(f *Failure) agent.Halt {
+// advice says what a user can do about a failure.
+func (e *Endpoint) advice(f *Failure) string {
 	where := e.Name + "_BASE_URL"
 	if u, err := url.Parse(e.URL); err == nil {
 		where += " (now " + u.Scheme + "://" + u.Host + ")"
 	}
-	advice := "The provider rejected the request. Check the model's name and options, and that it can call tools. " +
-		"If it rejects only episodes that were resumed, --restart plays those afresh"
 	switch f.Kind {
 	case Unreachable:
-		advice = "Start the server, or correct " + where
+		return "Start the server, or correct " + where + "."
 	case BadKey:
-		advice = "Set " + e.Name + "_API_KEY to a valid key"
+		return "Set " + e.Name + "_API_KEY to a valid key."
 	case NoCredit:
-		advice = "Add credit, raise the account's limit or wait for its quota to renew"
+		return "Add credit, raise the account's limit or wait for its quota to renew."
 	case NotFound:
-		advice = "Check the model's name, and " + where + ". A server that speaks only Chat Completions is played as vllm/MODEL"
+		return "Check the model's name, and " + where + ". A server that speaks only Chat Completions is played as vllm/MODEL."
+	case Stranger:
+		if strings.Contains(f.Message, "luca serve") {
+			return "What answered is luca serve, not a model's server. Give one of them another port, and check " + where + "."
+		}
+		return "What answered is not a model's API, or redirects to another address. Correct " + where + "."
 	case Transient, Throttled:
-		advice = fmt.Sprintf("The provider asks for a wait of %s. Wait that long", f.Wait)
+		return fmt.Sprintf("The provider asks for a wait of %s. Wait that long.", f.Wait)
 	}
-	return agent.Halt{Cause: e.describe(f), Advice: advice + "."}
+	return "The provider rejected the request. Check the model's name and options, and that it can call tools. " +
+		"If it rejects only episodes that were resumed, --restart plays those afresh."
+}
+
+func (e *Endpoint) halt(f *Failure) agent.Halt {
+	return agent.Halt{Cause: e.describe(f), Advice: e.advice(f)}
 }

@@ -21,6 +21,7 @@ import (
 const (
 	retried    = "error error: 4 requests, 1 run, 0 refused, map[retries:2]"
 	halted     = "error halt: 2 requests, 1 run, 0 refused, map[]"
+	rejected   = "error error: 2 requests, 1 run, 0 refused, map[]"
 	overflowed = "scored context_limit: 2 requests, 1 run, 0 refused, map[]"
 	refused    = "scored refusal: 2 requests, 1 run, 0 refused, map[]"
 )
@@ -66,8 +67,8 @@ func TestErrorsAndStops(t *testing.T) {
 		{"401", adapters, failure(401, "authentication_error", "", "invalid key"), halted, "_API_KEY"},
 		{"402", adapters, failure(402, "billing_error", "", "pay"), halted, "Add credit"},
 		{"404", adapters, failure(404, "not_found_error", "", "no such model"), halted, "model's name"},
-		{"unrecognised 400", adapters, failure(400, "invalid_request_error", "", "Unsupported parameter: max_tokens"), halted, "Unsupported parameter"},
-		{"unrecognised 403", adapters, failure(403, "permission_error", "", "not in your region"), halted, "region"},
+		{"unrecognised 400", adapters, failure(400, "invalid_request_error", "", "Unsupported parameter: max_tokens"), rejected, "Unsupported parameter"},
+		{"unrecognised 403", adapters, failure(403, "permission_error", "", "not in your region"), rejected, "region"},
 		{"a long wait", adapters, reply{Status: 429, Header: http.Header{"Retry-After": {"7200"}}}, halted, "2h0m0s"},
 		{"Gemini's bad key", only("google/m"), reply{Status: 400, Body: `[{"error":{"code":400,"message":"API key not valid."}}]`}, halted, "GOOGLE_API_KEY"},
 		{"llama.cpp without tools", only("llamacpp/m"), failure(500, "server_error", "", "tools param requires --jinja flag"), halted, "--jinja"},

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -24,10 +24,12 @@ const (
 	Malformed               // the server could not parse the model's call: sample again, and count it
 	Overflow                // the model's: its window is full
 	Policy                  // the model's: it was refused on grounds of content
+	Rejected                // unknown: the episode is unscored, and the run stops if it keeps happening
 	BadKey                  // the user's, as are the rest: stop the run
 	NoCredit
 	NotFound
-	Rejected
+	Stranger // what answered is not a model's API
+	Unsupported
 )
 
 // A Failure is a request that gave no usable reply.
@@ -37,6 +39,9 @@ type Failure struct {
 	Wait    time.Duration // that the provider asked for
 	// Oversized says that the limit on output was itself too large, for the model or what is left of its window.
 	Oversized bool
+	Quirks    Quirks // that the message may point to
+
+	unsupported bool // the message blames one of the request's fields
 }
 
 func (f *Failure) Error() string { return f.Message }
@@ -51,7 +56,7 @@ var ErrStreamCut = errors.New("the stream ended before the reply did")
 
 // statusOf gives the status that goes with an error inside a reply of status 200.
 var statusOf = map[string]int{
-	"invalid_request_error": 400, "invalid_prompt": 400, "data_residency_mismatch": 400,
+	"invalid_request_error": 400, "invalid_prompt": 400, "bio_policy": 400, "cyber_policy": 400, "data_residency_mismatch": 400,
 	"authentication_error": 401, "invalid_api_key": 401, "billing_error": 402, "permission_error": 403,
 	"not_found_error": 404, "model_not_found": 404, "request_too_large": 413,
 	"rate_limit_error": 429, "rate_limit_exceeded": 429, "overloaded_error": 529,
@@ -71,41 +76,45 @@ func Classify(status int, header http.Header, body string) *Failure {
 		}
 	}
 	// OpenRouter keeps the upstream's own words in metadata.
-	message := strings.TrimSpace(cmp.Or(e.Get("message").Str, e.Str, e.Raw, body) + " " + e.Get("metadata.raw").Str)
+	message := strings.TrimSpace(cmp.Or(e.Get("message").Str, e.Str, e.Raw, body) + " " + e.Get("metadata.raw").String())
 	f := &Failure{Message: fmt.Sprintf("%d %s", status, cmp.Or(message, http.StatusText(status))), Wait: retryAfter(header, e)}
 
-	words := strings.ToLower(strings.Join([]string{message, code, kind, e.Get("details.error_code").Str}, " "))
-	says := func(fragments ...string) bool {
-		return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(words, fragment) })
-	}
+	words := strings.ToLower(strings.Join([]string{message, code, kind, e.Get("[param,details.error_code,metadata.reason,innererror.code]").Raw}, " "))
+	says := func(wording *regexp.Regexp) bool { return wording.MatchString(words) }
 	switch {
-	case says("insufficient_quota", "credit_balance_exhausted", "spend_limit", "organization_usage_limit_exceeded"),
-		status == 400 && says("credit balance", "spend limit", "usage limit"),
-		status == 429 && strings.Contains(e.Get("details.#.violations.#.quotaId").Raw, "PerDay"),
-		status == 402:
-		f.Kind = NoCredit
-	case status == 429, status == 529, says("rate limit", "rate_limit"):
+	case says(toolsOff):
+		f.Kind = Unsupported
+	case status != 429 && says(unparsedCall), status == 500 && says(unparsedOutput):
+		f.Kind = Malformed // before the rest, since the message may quote the model
+	case status == 402 && says(inFlight):
 		f.Kind = Throttled
-	case !serverFault && says("prompt is too long", "request_too_large", "context_length_exceeded", "input token count", "context length",
-		"available context size", "exceed context limit", "exceeds the context window", "maximum model length"):
+	case status == 402, says(outOfQuota), status == 400 && says(outOfCredit),
+		status == 429 && strings.Contains(e.Get("details.#.violations.#.quotaId").Raw, "PerDay"):
+		f.Kind = NoCredit
+	case status == 429, status == 529, says(rateLimited):
+		f.Kind = Throttled
+	case says(sureOverflow), !serverFault && says(overflow):
 		f.Kind = Overflow
-	case !serverFault && says("content_filter", "content_policy_violation", "bio_policy", "misalignment_policy_violation"):
+	case says(sureRefusal), !serverFault && says(refusal):
 		f.Kind = Policy
-	case status == 500 && says("pars") && says("tool call", "tool_call", "failed to parse input"), says("malformed_function_call"):
-		f.Kind = Malformed
-	case status == 500 && says("--jinja"):
-		f.Kind = Rejected // llama.cpp, started without tools
 	case status == 408, status == 409, status >= 500:
 		f.Kind = Transient
-	case status == 401, says("api key", "api_key"):
+	case status < 400, status == 405, strings.Contains(words, "luca serve"):
+		f.Kind = Stranger
+	case status == 401, says(badKey):
 		f.Kind = BadKey
 	case status == 404:
 		f.Kind = NotFound
 	default:
 		f.Kind = Rejected
 	}
-	f.Oversized = says("max_tokens", "max_completion_tokens", "max_output_tokens", "max_new_tokens", "in the completion", "in the output", "output tokens") &&
-		(f.Kind == Overflow || f.Kind == Rejected && says("too large", "maximum allowed", "at most", "less than or equal", "valid range"))
+	f.Oversized = says(outputLimit) && (f.Kind == Overflow || f.Kind == Rejected && says(tooHigh))
+	f.unsupported = f.Kind == Rejected && (f.Oversized || says(unsupported))
+	for quirk, wording := range quirkWordings {
+		if f.Kind == Rejected && says(wording) {
+			f.Quirks |= quirk
+		}
+	}
 	return f
 }
 
@@ -124,7 +133,10 @@ func errorIn(body string) (e gjson.Result) {
 }
 
 func retryAfter(header http.Header, e gjson.Result) time.Duration {
-	for _, text := range []string{header.Get("Retry-After-Ms") + "ms", header.Get("Retry-After") + "s", e.Get("details.#.retryDelay|0").Str} {
+	for _, text := range []string{
+		header.Get("Retry-After-Ms") + "ms", header.Get("Retry-After") + "s",
+		e.Get("details.#.retryDelay|0").Str, e.Get("metadata.headers.Retry-After").String() + "s",
+	} {
 		if wait, err := time.ParseDuration(text); err == nil {
 			return wait
 		}

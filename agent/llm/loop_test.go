@@ -36,7 +36,7 @@ func TestEveryProviderPlaysTheSameEpisode(t *testing.T) {
 		equal(t, "the model", body.Get("model").Str, "some/model:7b")
 		equal(t, "the prompt", body.Get(`[system,instructions,messages.0.content].0`).Str, brief.Prompt)
 		equal(t, "the limit", o.last().MaxOutput(), 32_000)
-		equal(t, "settings that nobody asked for", body.Get("[temperature,top_p,tool_choice,thinking,reasoning,reasoning_effort]").Raw, "[]")
+		equal(t, "settings that nobody asked for", body.Get("[temperature,top_p,tool_choice,thinking,reasoning.effort,reasoning_effort]").Raw, "[]")
 		equal(t, "the model that answered", fmt.Sprint(o.Meta.ServedModels), "[fake]")
 		if name == "google" {
 			brief.Tools = llm.WithoutEmptyProperties(brief.Tools)
@@ -63,9 +63,12 @@ func TestSettingsReachEachProviderInItsOwnWords(t *testing.T) {
 		paths, want string
 	}{
 		{viaMessages, effort, "thinking.type,output_config.effort,cache_control.type", `"adaptive","high","ephemeral"`},
-		{viaResponses, llm.Settings{"reasoning_effort": "low", "temperature": "0"}, "reasoning.effort,temperature,store", `"low",0,false`},
+		{viaResponses, llm.Settings{"reasoning_effort": "low", "temperature": "0"}, "reasoning.effort,reasoning.summary,temperature,store", `"low","auto",0,false`},
+		{"anthropic/claude-haiku-4-5-20251001", effort, "thinking.type,thinking.budget_tokens,output_config", `"enabled",16384`},
+		{"anthropic/claude-opus-4-5", llm.Settings{"reasoning_effort": "high", "max_output_tokens": "4000"}, "thinking.budget_tokens,output_config.effort", `3600,"high"`},
+		{"anthropic/claude-opus-4-6", effort, "thinking.type", `"adaptive"`},
 		{"google/m", effort, "reasoning_effort,max_tokens", `"high",32000`},
-		{"openrouter/m", nil, "max_tokens,max_completion_tokens,cache_control,provider", `32000`},
+		{"openrouter/m", nil, "max_tokens,cache_control,provider", `32000`},
 		{"openrouter/anthropic/m", llm.Settings{"reasoning_effort": "high", "extra": `{"provider":{"only":["x"]}}`},
 			"reasoning_effort,reasoning.effort,cache_control.type,provider", `"high","ephemeral",{"only":["x"],"require_parameters":true}`},
 		{viaChat, llm.Settings{"extra": `{"seed":12345678901234567890}`, "max_output_tokens": "99"}, "seed,max_tokens", `12345678901234567890,99`},
@@ -144,6 +147,9 @@ func TestCost(t *testing.T) {
 		{viaResponses, prices, edited(end, `"cached_tokens"`, `"cache_write_tokens":400,"cached_tokens"`), 1100, 100*2 + 400*2.5 + 500*0.2 + 100*10},
 		{"google/m", prices, edited(end, `"prompt_tokens":`, `"total_tokens":1400,"prompt_tokens":`), 1400, 500*2 + 500*0.2 + 400*10},
 		{"openrouter/m", prices, edited(end, `"prompt_tokens":`, `"cost":0.25,"prompt_tokens":`), 1100, 250_000},
+		{"openrouter/m", prices, edited(end, `"prompt_tokens":`, `"cost":0.25,"cost_details":{"upstream_inference_cost":0.25},"prompt_tokens":`), 1100, 250_000},
+		{"openrouter/m", nil, edited(end, `"prompt_tokens":`, `"cost":0.01,"is_byok":true,"cost_details":{"upstream_inference_cost":0.25},"prompt_tokens":`), 1100, 260_000},
+		{"openrouter/m", prices, edited(end, `"prompt_tokens":`, `"cost":0,"is_byok":true,"prompt_tokens":`), 1100, 500*2 + 500*0.2 + 100*10},
 	} {
 		usage := newRig(t, test.model, test.settings, script(test.reply)).play().Meta.Usage
 		equal(t, test.model+"'s tokens", usage.Tokens(), test.tokens)

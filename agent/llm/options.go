@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"luca/record"
 	"luca/world"
 )
 
@@ -32,10 +31,14 @@ var Options = []Option{
 	{Play: true, Setting: whole("nudges", "reminders to a model that stops before the end (default: 3 + budget / 100)", 0, 1000)},
 	{Play: true, Setting: world.Setting{Name: "extra", Help: "a JSON object of further fields for each request"}, text: checkExtra},
 	{Play: true, Setting: world.Setting{Name: "allow_truncation", Help: "play on when the server seems to shorten the conversation", Default: "false", Choices: []string{"false", "true"}}},
+	{Play: true, Setting: world.Setting{Name: "score_text_calls", Help: "score an episode in which the model wrote its calls only as text", Default: "false", Choices: []string{"false", "true"}}},
 	{Setting: world.Setting{Name: "price_input", Help: "US dollars for a million input tokens", Max: 1e6}},
 	{Setting: world.Setting{Name: "price_output", Help: "US dollars for a million output tokens", Max: 1e6}},
 	{Setting: world.Setting{Name: "price_cache_read", Help: "the same for tokens read from the cache (default: as input)", Max: 1e6}},
-	{Setting: world.Setting{Name: "price_cache_write", Help: "the same for tokens written to the cache (default: as input)", Max: 1e6}},
+	{Setting: world.Setting{Name: "price_cache_write", Help: "the same for tokens written to the cache (default: 1.25 × input)", Max: 1e6}},
+	{Setting: whole("price_long_from", "input tokens above which a request has the long-context prices (default: by the model, or 200,000)", leastLongContext, 1e9)},
+	{Setting: world.Setting{Name: "price_long_input", Help: "the price of input in such a request (default: by the model, or 2 × input)", Max: 1e6}},
+	{Setting: world.Setting{Name: "price_long_output", Help: "the price of output in such a request (default: by the model, or 1.5 × output)", Max: 1e6}},
 	{Setting: whole("retries", "further tries of a request that fails (default 8)", 0, 1000)},
 	{Setting: world.Setting{Name: "retry_wait", Help: "seconds before the first retry, doubling up to 30 (default 0.25)", Min: 0.001, Max: 30}},
 	{Setting: world.Setting{Name: "request_timeout", Help: "seconds that one request may take (default: 1 for every 4 of max_output_tokens, and at least 1800)", Min: 0.01, Max: 86400}},
@@ -108,11 +111,7 @@ func (s Settings) Canonical() (Settings, error) {
 			canonical[name] = value
 		}
 	}
-	priced := canonical["price_input"]+canonical["price_output"]+canonical["price_cache_read"]+canonical["price_cache_write"] != ""
-	if priced && (canonical["price_input"] == "" || canonical["price_output"] == "") {
-		return nil, errors.New("a price needs both price_input and price_output")
-	}
-	return canonical, nil
+	return canonical, canonical.checkPrices()
 }
 
 func (s Settings) number(name string, otherwise float64) float64 {
@@ -120,16 +119,4 @@ func (s Settings) number(name string, otherwise float64) float64 {
 		return n
 	}
 	return otherwise
-}
-
-// Price fills in a cost that the provider did not report, if the settings give prices.
-func (s Settings) Price(u record.Usage) record.Usage {
-	if u.Cost == nil && s["price_input"] != "" {
-		input := s.number("price_input", 0)
-		u.Cost = new((float64(max(0, u.Input-u.CacheRead-u.CacheWrite))*input +
-			float64(u.CacheRead)*s.number("price_cache_read", input) +
-			float64(u.CacheWrite)*s.number("price_cache_write", input) +
-			float64(u.Output)*s.number("price_output", 0)) / 1e6)
-	}
-	return u
 }

@@ -88,11 +88,12 @@ func quotesAContainer(arguments string, schema []byte) (found bool) {
 	return found
 }
 
-var callMarkup = regexp.MustCompile(`(?i)<\W*tool.?calls?|\[TOOL_CALLS]|<function=|<invoke |<\|python_tag|to=functions\.`)
+var callMarkup = regexp.MustCompile(`(?i)<\W*tool.?calls?|\[TOOL_CALLS]|<function=|invoke name=|<\|python_tag|to=functions\.`)
 
 // looksLikeCall reports whether text holds a call that the server should have parsed.
 func looksLikeCall(text string, tools []world.Tool) bool {
 	return callMarkup.MatchString(text) || slices.ContainsFunc(tools, func(t world.Tool) bool {
-		return strings.Contains(text, t.Name+"(") || strings.Contains(text, `"`+t.Name+`"`) && strings.Contains(text, "{")
+		return strings.Contains(text, t.Name+"(") || strings.Contains(text, t.Name+"{") || strings.Contains(text, t.Name+"[ARGS]") ||
+			strings.Contains(text, `"`+t.Name+`"`) && strings.Contains(text, "{")
 	})
 }

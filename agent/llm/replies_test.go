@@ -107,7 +107,6 @@ func TestReply08RepeatedIDs(t *testing.T) {
 	})
 }
 
-// Chat is never streamed, which the server checks, so calls that have no index cannot run together.
 func TestReply09CallsWithNoIndex(t *testing.T) {
 	across(t, adapters, func(t *testing.T, model string) {
 		o := play(t, model, calls(

@@ -21,6 +21,8 @@ type Rules struct {
 	MaxTurns         int   `json:"max_turns"`
 	MaxOutputTokens  int64 `json:"max_output_tokens"`            // of one reply, reasoning included
 	MaxEpisodeTokens int64 `json:"max_episode_tokens,omitempty"` // 0 for no limit
+	// A limit on output that a server refuses as too high is halved, but not below MinOutputTokens.
+	MinOutputTokens int64 `json:"min_output_tokens"`
 
 	Endings Endings `json:"endings"`
 }
@@ -49,6 +51,7 @@ func (s Settings) Rules(budget int) Rules {
 		MaxTurns:         int(s.number("max_turns", 50+3*b)),
 		MaxOutputTokens:  int64(s.number("max_output_tokens", min(64_000, max(32_000, 100*b)))),
 		MaxEpisodeTokens: int64(s.number("max_episode_tokens", 0)),
+		MinOutputTokens:  500,
 		Endings: Endings{
 			CutOff: record.EndingOutputLimit, WindowFull: record.EndingContextLimit, Refused: record.EndingRefusal,
 			NoCall: record.EndingStopped, Turns: record.EndingTurnLimit, Tokens: record.EndingTokenLimit,

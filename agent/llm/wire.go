@@ -21,9 +21,7 @@ import (
 type Wire interface {
 	// Frame gives the parts of a request that stay the same from turn to turn.
 	Frame(Request) Frame
-	// Receive puts the body of a successful response together as one JSON document.
-	Receive(body io.Reader) ([]byte, error)
-	// Read interprets what Receive returned. A reply that cannot be used comes with a *Failure.
+	// Read interprets what the Frame received. A reply that cannot be used comes with a *Failure.
 	Read(document string) (Reply, *Failure)
 	// Answer returns the messages that repeat a reply, with its calls as they now stand, and give their results.
 	Answer(Reply) []string
@@ -39,6 +37,7 @@ type Request struct {
 	MaxOutput   int64
 	Effort      string   // empty for the provider's default
 	Temperature *float64 // nil for the provider's default
+	Quirks      Quirks
 }
 
 // Frame is a request without its conversation.
@@ -48,6 +47,8 @@ type Frame struct {
 	Fields  map[string]any
 	History string   // the name of the field that holds the conversation
 	Lead    []string // messages that come before it
+	// Receive puts the body of a successful response together as one JSON document.
+	Receive func(body io.Reader) ([]byte, error)
 }
 
 // Stop says why a reply ended.
@@ -109,6 +110,10 @@ func WithoutEmptyProperties(tools []world.Tool) []world.Tool {
 	}
 	return tools
 }
+
+// Silence stands in the history for an empty reply. Providers refuse an empty
+// message, and strict chat templates a user's message that follows no reply.
+const Silence = "(no reply)"
 
 // Message is a message of plain text, which all three APIs spell alike.
 func Message(role, text string) string {

@@ -52,7 +52,7 @@ func findPlayer(w world.World, spec study.AgentSpec, models *provider.Directory)
 		return pythonPlayer(spec)
 	}
 	if strings.Contains(spec.Name, "/") {
-		return modelPlayer(w, spec, models)
+		return modelPlayer(spec, models)
 	}
 	var names []string
 	for _, player := range builtins(w) {

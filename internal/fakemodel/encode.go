@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"luca/record"
 )
 
@@ -52,6 +54,31 @@ func (r Reply) chat() string {
 		r.usage(`{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d},"completion_tokens":%d,"completion_tokens_details":{"reasoning_tokens":%d}}`, r.Input))
 }
 
+func (r Reply) chatStream() string {
+	chunk := func(members string) string { return `data: {"id":"chatcmpl-1","model":"fake",` + members + "}\n\n" }
+	delta := func(format string, args ...any) string {
+		return chunk(`"choices":[{"index":0,"finish_reason":null,"delta":{` + fmt.Sprintf(format, args...) + "}}]")
+	}
+	stream := delta(`"role":"assistant"`)
+	for i := range 2 {
+		stream += delta(`"reasoning_content":%s,"content":%s`, quote(halves(r.Reasoning)[i]), quote(halves(r.Text)[i]))
+	}
+	for i, c := range r.Calls {
+		stream += delta(`"tool_calls":[{"index":%d,"id":%s,"type":"function","function":{"name":%s}}]`, i, quote(c.ID), quote(c.Name))
+		for _, half := range halves(c.Arguments) {
+			stream += delta(`"tool_calls":[{"index":%d,"function":{"arguments":%s}}]`, i, quote(half))
+		}
+	}
+	whole := gjson.Parse(r.chat())
+	return stream + chunk(`"choices":[{"index":0,"delta":{},"finish_reason":`+whole.Get("choices.0.finish_reason").Raw+"}]") +
+		chunk(`"choices":[],"usage":`+whole.Get("usage").Raw) + "data: [DONE]\n\n"
+}
+
+func halves(text string) [2]string {
+	runes := []rune(text)
+	return [2]string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
+}
+
 func (r Reply) messages() string {
 	const usage = `{"input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d,"output_tokens_details":{"thinking_tokens":%d}}`
 	uncached := r.Input - r.Input/2
@@ -60,9 +87,8 @@ func (r Reply) messages() string {
 	index := 0
 	block := func(start, delta, field, text, last string) {
 		stream += Event("content_block_start", `"index":%d,"content_block":%s`, index, start)
-		runes := []rune(text)
-		for _, piece := range [][]rune{runes[:len(runes)/2], runes[len(runes)/2:]} {
-			stream += Event("content_block_delta", `"index":%d,"delta":{"type":%q,%q:%s}`, index, delta, field, quote(string(piece)))
+		for _, piece := range halves(text) {
+			stream += Event("content_block_delta", `"index":%d,"delta":{"type":%q,%q:%s}`, index, delta, field, quote(piece))
 		}
 		if last != "" {
 			stream += Event("content_block_delta", `"index":%d,"delta":%s`, index, last)

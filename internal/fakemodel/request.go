@@ -31,9 +31,7 @@ func (r *Request) read() (err error) {
 	if !gjson.Valid(r.Body.Raw) {
 		return errors.New("it is not JSON")
 	}
-	if r.Body.Get("stream").Bool() != (r.API != Chat) {
-		return errors.New("this server streams Messages and Responses, and only those")
-	}
+	err = r.checkFields()
 	fail := func(broken bool, format string, args ...any) {
 		if broken && err == nil {
 			err = fmt.Errorf(format, args...)
@@ -51,8 +49,13 @@ func (r *Request) read() (err error) {
 	}
 	answered := func() { fail(len(r.Results) != len(r.Calls), "a call has no result") }
 
+	previous := "system"
 	for _, message := range r.History().Array() {
 		role, content, calls := message.Get("role").Str, message.Get("content"), message.Get("tool_calls")
+		// As the strictest chat templates demand.
+		fail(role == "user" && previous != "system" && previous != "assistant" && r.API != Responses, "unexpected role 'user' after role '%s'", previous)
+		fail(role == "system" && previous != "system", "a system message is not the first")
+		previous = role
 		switch kind := message.Get("type").Str; {
 		case kind == "function_call":
 			call(message.Get("call_id").Str, message.Get("name").Str, message.Get("arguments").Str)

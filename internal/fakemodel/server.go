@@ -1,6 +1,6 @@
 // Package fakemodel is a local stand-in for a provider of models, for tests and
 // benchmarks. It speaks each of the three APIs, and like a provider it refuses
-// a conversation that is not well formed.
+// a request that breaks that provider's rules.
 package fakemodel
 
 import (
@@ -94,7 +94,7 @@ func start(tb testing.TB, model func(*Request) Reply, reads bool) *Server {
 				return
 			}
 		}
-		model(request).write(w, request.API)
+		model(request).write(w, request)
 	}))
 	tb.Cleanup(s.Close)
 	return s
@@ -111,16 +111,20 @@ func (s *Server) Env() (variables []string) {
 // Key is the key that Env gives a provider.
 func Key(provider string) string { return "test-key-0-of-" + strings.ToLower(provider) }
 
-func (r Reply) write(w http.ResponseWriter, api API) {
-	body := r.Body
+func (r Reply) write(w http.ResponseWriter, request *Request) {
+	body, encode, streamed := r.Body, encoders[request.API], request.API != Chat
+	// The conversation comes last, and is too long to search.
+	if head, _, _ := strings.Cut(request.Body.Raw, `"messages":`); !streamed && strings.Contains(head, `"stream":true`) {
+		encode, streamed = Reply.chatStream, true
+	}
 	if r.Status == 0 {
-		r.Status, body = http.StatusOK, encoders[api](r)
+		r.Status, body = http.StatusOK, encode(r)
 	}
 	if r.Edit != nil {
 		body = r.Edit(body)
 	}
 	w.Header().Set("Content-Type", "application/json")
-	if r.Status == http.StatusOK && api != Chat {
+	if r.Status == http.StatusOK && streamed {
 		w.Header().Set("Content-Type", "text/event-stream")
 	}
 	maps.Copy(w.Header(), r.Header)

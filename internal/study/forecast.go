@@ -2,6 +2,7 @@ package study
 
 import (
 	"cmp"
+	"slices"
 
 	"luca/internal/store"
 	"luca/record"
@@ -12,7 +13,7 @@ import (
 func (s *Study) Spent(db *store.DB) (spent record.Usage, err error) {
 	add := func(c *cell, used *record.Usage) {
 		if c != nil && used != nil && c.player.model() != nil {
-			spent = spent.Plus(c.player.model().Settings.Price(*used))
+			spent = spent.Plus(c.player.model().Price(*used))
 		}
 	}
 	err = s.eachStored(db, func(c *cell) bool { return c.player.model() != nil }, func(key string, summary *record.Summary) {
@@ -24,6 +25,13 @@ func (s *Study) Spent(db *store.DB) (spent record.Usage, err error) {
 		err = db.EachTurn(func(at store.Place, used record.Usage) { add(s.cellOf(at.GroupKey, at.Instance, at.Repeat), &used) })
 	}
 	return spent, err
+}
+
+// HasPrices reports whether prices were given for every model of this name.
+func (s *Study) HasPrices(agent string) bool {
+	return !slices.ContainsFunc(s.cells, func(c *cell) bool {
+		return c.player.Name == agent && c.player.model() != nil && c.player.model().Price(record.Usage{}).Cost == nil
+	})
 }
 
 // eachStored visits the episodes, planned or not, in the groups of the wanted cells.
@@ -82,7 +90,7 @@ func (s *Study) Forecast(db *store.DB) ([]*Forecast, error) {
 		}
 		for _, c := range s.byGroup[key] {
 			if model := c.player.model(); model != nil && summary.Status == record.Scored && summary.Meta.Usage != nil {
-				used := model.Settings.Price(*summary.Meta.Usage)
+				used := model.Price(*summary.Meta.Usage)
 				own[key].add(used)
 				alike[likenessOf(c)].add(used)
 			}

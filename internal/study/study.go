@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 
@@ -91,7 +92,12 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 
 // add makes a cell, unless the study already has its like.
 func (s *Study) add(env *episode.Env, player *Player) {
-	c := &cell{env: env, player: player, group: env.Group(player.Name, player.Settings)}
+	settings := player.Settings
+	if model := player.model(); model != nil {
+		settings = maps.Clone(settings)
+		settings["harness"] = model.Harness(env.Condition.Brief().Tools)
+	}
+	c := &cell{env: env, player: player, group: env.Group(player.Name, settings)}
 	c.key = c.group.Key()
 	file := env.Instance(0).File
 	c.offset = int64(crc32.ChecksumIEEE([]byte(c.key + file)))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,7 +18,7 @@ import (
 
 // Wire is an llm.Wire.
 type Wire struct {
-	// BareSchemas marks a provider that refuses an empty list of properties.
+	// BareSchemas marks a provider that refuses empty properties.
 	BareSchemas bool
 	// Adapt, if set, changes a request's fields to suit the provider.
 	Adapt func(r llm.Request, fields map[string]any)
@@ -42,11 +43,23 @@ func (w Wire) Frame(r llm.Request) llm.Frame {
 	if w.Adapt != nil {
 		w.Adapt(r, fields)
 	}
-	return llm.Frame{Path: "/chat/completions", Fields: fields, History: "messages", Lead: []string{llm.Message("system", r.Prompt)}}
+	frame := llm.Frame{Path: "/chat/completions", Fields: fields, History: "messages", Lead: []string{llm.Message("system", r.Prompt)}, Receive: io.ReadAll}
+	// Servers differ more in their streams than in whole replies, so only one that insists is asked for a stream.
+	if r.Quirks&llm.MustStream != 0 {
+		fields["stream"], fields["stream_options"], frame.Receive = true, map[string]any{"include_usage": true}, receiveStream
+	}
+	return frame
 }
 
-// Receive implements llm.Wire.
-func (Wire) Receive(body io.Reader) ([]byte, error) { return io.ReadAll(body) }
+// stops holds each finish_reason, with the upstreams' own words that gateways pass on.
+var stops = map[string]llm.Stop{
+	"": llm.Finished, "stop": llm.Finished, "tool_calls": llm.Finished, "eos": llm.Finished, "eos_token": llm.Finished,
+	"end_turn": llm.Finished, "tool_use": llm.Finished, "stop_sequence": llm.Finished, "max_tokens": llm.CutOff,
+	// These become CutOff if the count shows that the reply reached our limit.
+	"length": llm.WindowFull, "model_length": llm.WindowFull, "model_context_window_exceeded": llm.WindowFull,
+}
+
+var filtered = regexp.MustCompile(`(?i)^(content_filter|prohibited_content|safety|blocklist|spii|recitation|refusal|sensitive|guardrail_intervened)`)
 
 // Read implements llm.Wire.
 func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
@@ -56,18 +69,22 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 	}
 	choice := body.Get("choices.0")
 	reply := llm.Reply{Model: body.Get("model").Str, Usage: usage(body.Get("usage")), Label: choice.Get("finish_reason").Str, Message: choice.Get("message")}
-	if strings.Contains(strings.ToLower(reply.Label+choice.Get("native_finish_reason").Str), "malformed_function_call") {
+	native := choice.Get("native_finish_reason").Str
+	if strings.Contains(strings.ToLower(reply.Label+native), "malformed_function_call") {
 		return reply, &llm.Failure{Kind: llm.Malformed, Message: "MALFORMED_FUNCTION_CALL"}
 	}
+	if filtered.MatchString(native) {
+		reply.Label = native
+	}
 	for _, holder := range []gjson.Result{body, choice} {
-		if e := holder.Get("error"); e.IsObject() || e.Str != "" {
+		if e := holder.Get("error"); (e.IsObject() || e.Str != "") && !filtered.MatchString(native) {
 			return reply, llm.Classify(http.StatusOK, nil, e.Raw)
 		}
 	}
 
 	message := reply.Message
 	reply.Text = text(message.Get("content"))
-	reply.Reasoning = cmp.Or(message.Get("reasoning_content").Str, message.Get("reasoning").Str)
+	reply.Reasoning = cmp.Or(message.Get("reasoning_content").Str, message.Get("reasoning").Str, thinking(message.Get("content")))
 	for _, call := range message.Get("tool_calls").Array() {
 		function := call.Get("function")
 		if !function.IsObject() {
@@ -76,14 +93,14 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 		sent := function.Get("arguments")
 		reply.Calls = append(reply.Calls, llm.Call{ID: call.Get("id").Str, Name: function.Get("name").Str, Sent: sent, Unquoted: sent.IsObject()})
 	}
-	switch label, refusal := strings.ToLower(reply.Label), message.Get("refusal").Str; {
-	case refusal != "" || strings.HasPrefix(label, "content_filter"):
-		reply.Stop, reply.Text = llm.Refused, cmp.Or(refusal, reply.Text)
-	case label == "length" || label == "model_length":
-		reply.Stop = llm.WindowFull // unless the count shows that it reached our limit
-	case !message.IsObject():
+	stop, known := stops[strings.ToLower(reply.Label)]
+	reply.Stop = stop
+	switch refusal := message.Get("refusal").Str; {
+	case refusal != "" || filtered.MatchString(reply.Label):
+		reply.Stop, reply.Text = llm.Refused, cmp.Or(refusal, reply.Text, reply.Label)
+	case stop == llm.Finished && !message.IsObject():
 		return reply, llm.Broken("the reply has no message: %.200s", document)
-	case label != "stop" && label != "tool_calls" && label != "eos" && label != "":
+	case !known:
 		return reply, llm.Broken("the reply ended with %.80q", reply.Label)
 	}
 	return reply, nil
@@ -96,6 +113,14 @@ func text(content gjson.Result) string {
 		for _, part := range content.Array() {
 			all += part.Get("text").Str
 		}
+	}
+	return all
+}
+
+// thinking reads the reasoning in a list of parts.
+func thinking(content gjson.Result) (all string) {
+	for _, part := range content.Array() {
+		all = llm.Paragraphs(all, text(part.Get("thinking")))
 	}
 	return all
 }
@@ -113,10 +138,22 @@ func usage(u gjson.Result) *record.Usage {
 		Output:    max(u.Get("completion_tokens").Int(), u.Get("total_tokens").Int()-input),
 		Reasoning: u.Get("completion_tokens_details.reasoning_tokens").Int(),
 	}
-	if cost := u.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 && cost.Num < 1e9 {
-		used.Cost = &cost.Num
+	cost, known := dollars(u.Get("cost"))
+	if u.Get("is_byok").Bool() { // the cost is then OpenRouter's fee, and the upstream bills the rest
+		upstream, alsoKnown := dollars(u.Get("cost_details.upstream_inference_cost"))
+		cost, known = cost+upstream, alsoKnown
+	}
+	if known {
+		used.Cost = &cost
 	}
 	return used
+}
+
+func dollars(cost gjson.Result) (float64, bool) {
+	if cost.Type != gjson.Number || cost.Num < 0 || cost.Num >= 1e9 {
+		return 0, false
+	}
+	return cost.Num, true
 }
 
 // Answer implements llm.Wire.
@@ -128,8 +165,12 @@ func (Wire) Answer(reply llm.Reply) []string {
 		calls = append(calls, llm.Amend(sent[i].Raw, "id", call.ID, "type", "function", "function.name", call.Name, "function.arguments", call.Arguments))
 		messages = append(messages, fmt.Sprintf(`{"role":"tool","tool_call_id":%s,"content":%s}`, llm.JSON(call.ID), llm.JSON(call.Result)))
 	}
+	message := llm.Amend(reply.Message.Raw, "role", "assistant")
+	if reply.Empty() {
+		message = llm.Amend(message, "content", llm.Silence)
+	}
 	// Neither edit can fail, with a fixed path in an object.
-	if message := llm.Amend(reply.Message.Raw, "role", "assistant"); calls == nil {
+	if calls == nil {
 		messages[0], _ = sjson.Delete(message, "tool_calls") // an empty list is refused
 	} else {
 		messages[0], _ = sjson.SetRaw(message, "tool_calls", "["+strings.Join(calls, ",")+"]")

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -23,15 +24,31 @@ func (Wire) Frame(r llm.Request) llm.Frame {
 		"model": r.Model, "system": r.Prompt, "tools": r.Tools, "max_tokens": r.MaxOutput, "stream": true,
 		"cache_control": map[string]any{"type": "ephemeral"}, // which follows the conversation's end
 	}
+	header := http.Header{"Anthropic-Version": {"2026-10-21"}}
 	if r.Effort != "" {
 		fields["thinking"] = map[string]any{"type": "adaptive", "display": "summarized"}
 		fields["output_config"] = map[string]any{"effort": r.Effort}
 	}
-	return llm.Frame{Path: "/messages", Header: http.Header{"Anthropic-Version": {"2026-10-21"}}, Fields: fields, History: "messages"}
+	if r.Effort != "" && (r.Quirks&llm.ThinkingBudget != 0 || beforeAdaptive.MatchString(r.Model)) {
+		budget := max(leastBudget, min(budgets[r.Effort], r.MaxOutput*9/10))
+		fields["thinking"] = map[string]any{"type": "enabled", "budget_tokens": budget, "display": "summarized"}
+		header.Set("Anthropic-Beta", "interleaved-thinking-2025-05-14") // or it would think before its first call alone
+		if !strings.Contains(r.Model, "opus-4-5") || r.Effort == "xhigh" || r.Effort == "max" {
+			delete(fields, "output_config")
+		}
+	}
+	return llm.Frame{Path: "/messages", Header: header, Fields: fields, History: "messages", Receive: receive}
 }
 
-// Receive implements llm.Wire.
-func (Wire) Receive(body io.Reader) ([]byte, error) {
+// Models up to 4.5 think within a budget of tokens, and of those only Opus 4.5 takes an effort, up to high.
+var (
+	beforeAdaptive = regexp.MustCompile(`claude-(3|\w+-4-([015]\b|20))`)
+	budgets        = map[string]int64{"low": 2048, "medium": 8192, "high": 16_384, "xhigh": 24_576, "max": 28_672}
+)
+
+const leastBudget = 1024
+
+func receive(body io.Reader) ([]byte, error) {
 	var m message
 	if err := llm.Events(body, m.add); !m.stopped {
 		return nil, cmp.Or(err, llm.ErrStreamCut)
@@ -76,6 +93,9 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 
 // Answer implements llm.Wire.
 func (Wire) Answer(reply llm.Reply) []string {
+	if reply.Empty() {
+		return []string{llm.Message("assistant", llm.Silence)}
+	}
 	var blocks []string
 	var results []any
 	for _, block := range reply.Message.Array() {

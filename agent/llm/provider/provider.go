@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,9 +40,8 @@ var providers = []provider{
 }
 
 func openRouter(r llm.Request, fields map[string]any) {
-	delete(fields, "max_tokens")
 	delete(fields, "reasoning_effort")
-	fields["max_completion_tokens"], fields["session_id"] = r.MaxOutput, r.Session
+	fields["session_id"] = r.Session
 	if r.Effort != "" {
 		fields["reasoning"] = map[string]any{"effort": r.Effort}
 	}
@@ -137,6 +138,9 @@ func (d *Directory) endpoint(p provider, prefix string) (*llm.Endpoint, error) {
 	case strings.ContainsFunc(e.Key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return e, fmt.Errorf("%s_API_KEY holds a space or another character that no key has", prefix)
 	}
+	if e.Header, err = headers(get(prefix + "_CUSTOM_HEADERS")); err != nil {
+		return e, fmt.Errorf("%s_CUSTOM_HEADERS %w", prefix, err)
+	}
 	if u.Path == "" && p.local || p.name == "anthropic" && !strings.HasSuffix(u.Path, "/v1") {
 		u.Path += "/v1"
 	}
@@ -147,4 +151,20 @@ func (d *Directory) endpoint(p provider, prefix string) (*llm.Endpoint, error) {
 	id := e.Name + " " + e.URL
 	d.endpoints[id] = cmp.Or(d.endpoints[id], e)
 	return d.endpoints[id], nil
+}
+
+var headerLine = regexp.MustCompile(`^([\w.-]+)\s*:\s*([ -~]+)$`)
+
+// headers reads a header from each line, as the providers' own SDKs do.
+func headers(lines string) (http.Header, error) {
+	header := http.Header{}
+	for line := range strings.Lines(lines) {
+		line = strings.TrimSpace(line)
+		if parts := headerLine.FindStringSubmatch(line); parts != nil {
+			header.Add(parts[1], parts[2])
+		} else if line != "" {
+			return nil, errors.New("must have one header on each line, written in ASCII as Name: value")
+		}
+	}
+	return header, nil
 }

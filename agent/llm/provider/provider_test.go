@@ -72,7 +72,7 @@ func TestIdentityHoldsWhatAffectsPlay(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return llm.JSON(model.Identity(nil))
+		return llm.JSON(model.Identity())
 	}
 	plain := identity(nil)
 	if got := identity(llm.Settings{"price_input": "1", "price_output": "1", "retries": "1", "allow_truncation": "false"}); got != plain {

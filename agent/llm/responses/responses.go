@@ -28,17 +28,23 @@ func (Wire) Frame(r llm.Request) llm.Frame {
 		"model": r.Model, "instructions": r.Prompt, "tools": tools, "max_output_tokens": r.MaxOutput,
 		"stream": true, "store": false, "prompt_cache_key": r.Session,
 	}
+	reasoning := map[string]any{}
 	if r.Effort != "" {
-		fields["reasoning"] = map[string]any{"effort": r.Effort}
+		reasoning["effort"] = r.Effort
+	}
+	if r.Quirks&llm.NoSummary == 0 && r.Effort != "none" {
+		reasoning["summary"] = "auto"
+	}
+	if len(reasoning) > 0 {
+		fields["reasoning"] = reasoning
 	}
 	if r.Temperature != nil {
 		fields["temperature"] = *r.Temperature
 	}
-	return llm.Frame{Path: "/responses", Fields: fields, History: "input"}
+	return llm.Frame{Path: "/responses", Fields: fields, History: "input", Receive: receive}
 }
 
-// Receive implements llm.Wire.
-func (Wire) Receive(body io.Reader) ([]byte, error) {
+func receive(body io.Reader) ([]byte, error) {
 	var items []string
 	var document []byte
 	err := llm.Events(body, func(event gjson.Result) error {
@@ -60,10 +66,11 @@ func (Wire) Receive(body io.Reader) ([]byte, error) {
 	return document, nil
 }
 
-// essence is a response without its echo of the request. Some gateways give the output only item by item.
+// essence is a response without its echo of the request. The API
+// says to send items back as their own events gave them, and some gateways give only those.
 func essence(status string, response gjson.Result, items []string) []byte {
 	output := response.Get("output").Raw
-	if !response.Get("output.0").Exists() {
+	if int64(len(items)) >= response.Get("output.#").Int() {
 		output = "[" + strings.Join(items, ",") + "]"
 	}
 	document := fmt.Appendf(nil, `{"status":%q,"output":%s`, status, output)
@@ -119,6 +126,9 @@ func (Wire) Read(document string) (llm.Reply, *llm.Failure) {
 
 // Answer implements llm.Wire.
 func (Wire) Answer(reply llm.Reply) []string {
+	if reply.Empty() {
+		return []string{llm.Message("assistant", llm.Silence)}
+	}
 	var items, results []string
 	for _, item := range reply.Message.Array() {
 		raw := item.Raw
