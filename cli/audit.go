@@ -42,7 +42,7 @@ The reference is a strong approximation and no proven ceiling, so a gap can be n
 	selected := addSelectionFlags(cmd)
 	again := cmd.Flags().Bool("again", false, "audit afresh the episodes that already have an audit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		db, filter, err := selected.open()
+		db, filter, err := selected.openWith(store.Open)
 		if err != nil {
 			return err
 		}

@@ -20,9 +20,14 @@ nothing is merged. Merging again changes nothing.`,
 		Args:    cobra.MinimumNArgs(1),
 	}
 	path := addDBFlag(cmd)
+	salvage := cmd.Flags().Bool("salvage", false, "take what is left of a database whose -wal file is lost")
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
+		open := store.Read
+		if *salvage {
+			open = store.Salvage
+		}
 		for _, source := range sources { // before --db is made
-			db, err := store.Open(source)
+			db, err := open(source)
 			if err != nil {
 				return err
 			}
@@ -36,7 +41,7 @@ nothing is merged. Merging again changes nothing.`,
 		}
 		var merged store.Merged
 		if err = db.Claim(); err == nil {
-			merged, err = db.Merge(cmd.Context(), sources...)
+			merged, err = db.Merge(cmd.Context(), open, sources...)
 		}
 		if err := cmp.Or(err, db.Close()); err != nil {
 			return err

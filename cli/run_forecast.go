@@ -25,7 +25,7 @@ func forecast(cmd *cobra.Command, s *study.Study, path string) error {
 	var db *store.DB
 	var spent record.Usage
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		if db, err = store.Open(path); err != nil {
+		if db, err = store.Read(path); err != nil {
 			return err
 		}
 		defer db.Close()

@@ -37,13 +37,15 @@ func addSelectionFlags(cmd *cobra.Command) *selection {
 	}
 }
 
-// open checks the flags, then opens the database.
-func (s *selection) open() (*store.DB, store.Filter, error) {
+// open checks the flags, then opens the database for reading.
+func (s *selection) open() (*store.DB, store.Filter, error) { return s.openWith(store.Read) }
+
+func (s *selection) openWith(open func(path string) (*store.DB, error)) (*store.DB, store.Filter, error) {
 	filter, err := s.filter()
 	if err != nil {
 		return nil, filter, err
 	}
-	db, err := store.Open(*s.db)
+	db, err := open(*s.db)
 	return db, filter, err
 }
 

@@ -20,7 +20,7 @@ func newShow() *cobra.Command {
 	}
 	path := addDBFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		db, err := store.Open(*path)
+		db, err := store.Read(*path)
 		if err != nil {
 			return err
 		}

@@ -24,6 +24,10 @@ type Group struct {
 	Agent string `json:"agent"`
 	// AgentSettings holds everything else about the agent that affects play.
 	AgentSettings map[string]string `json:"agent_settings,omitempty"`
+
+	// GivenLabel is the user's name for the agent, and no part of its identity. See Label.
+	GivenLabel string `json:"-"`
+	label      string
 }
 
 // Digest is a short hash, long enough never to collide.

@@ -15,7 +15,12 @@ const (
 	Scored  Status = "scored"
 	Failed  Status = "error"   // not the agent's fault: never averaged, and played again on resume
 	Skipped Status = "skipped" // the instance cannot meet the world's guarantees
+	// Unfinished is a served episode that was begun and has not ended. It is counted beside the mean.
+	Unfinished Status = "unfinished"
 )
+
+// Final reports whether a record with this status stands, where any other gives way to a later one.
+func (s Status) Final() bool { return s == Scored || s == Skipped }
 
 // The endings that any episode can have. An agent's Stop names others.
 const (

@@ -52,6 +52,14 @@ func (s Seeds) Len() (n int64) {
 	return n
 }
 
+// Contains reports whether the set holds a seed.
+func (s Seeds) Contains(seed int64) bool {
+	_, found := slices.BinarySearchFunc(s, seed, func(span Span, seed int64) int {
+		return cmp.Compare(min(max(seed, span.First), span.Last), seed)
+	})
+	return found
+}
+
 // All yields the seeds in order.
 func (s Seeds) All() iter.Seq[int64] {
 	return func(yield func(int64) bool) {

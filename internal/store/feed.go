@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 
 	"luca/record"
@@ -12,8 +13,13 @@ import (
 type Feed struct {
 	db             *DB
 	episode, audit int64 // the latest writes seen
+	revision       int64
 	groups         map[int64]*record.Group
 }
+
+// ErrStale says that what a Feed has visited no longer holds, since episodes
+// were removed or agents' labels changed. Start again with a new Feed.
+var ErrStale = errors.New("the episodes read so far are out of date")
 
 // Feed starts before the first write.
 func (db *DB) Feed() *Feed { return &Feed{db: db, groups: map[int64]*record.Group{}} }
@@ -28,6 +34,9 @@ func (f *Feed) Behind() (n int64, err error) {
 // last call that succeeded. The latest visit of an id stands. The first ones come
 // by group and instance, and those of a group share one *record.Group for good.
 func (f *Feed) Next(visit func(*record.Summary)) error {
+	if err := f.refresh(); err != nil {
+		return err
+	}
 	// An audit that arrives during the reads below is above this mark, and is seen next time.
 	var mark int64
 	err := f.db.each("SELECT coalesce(max(n), 0) FROM audit_order", nil, func(rows *sql.Rows) error { return rows.Scan(&mark) })
@@ -63,15 +72,34 @@ func (f *Feed) Next(visit func(*record.Summary)) error {
 	return err
 }
 
+// refresh takes in new groups, and fails if the known ones are stale.
+func (f *Feed) refresh() error {
+	now, err := f.db.groups()
+	if err != nil {
+		return err
+	}
+	if len(f.groups) > 0 && now.revision != f.revision {
+		return ErrStale
+	}
+	f.revision = now.revision
+	for id, g := range now.byID {
+		if f.groups[id] == nil {
+			f.groups[id] = g.group
+		} else if f.groups[id].Label() != g.group.Label() { // a namesake has come
+			return ErrStale
+		}
+	}
+	return nil
+}
+
 func (f *Feed) group(id int64) (*record.Group, error) {
 	if f.groups[id] == nil {
-		found, err := f.db.groups("WHERE id = ?", id)
-		if err != nil {
+		if err := f.refresh(); err != nil {
 			return nil, err
-		} else if len(found) == 0 {
-			return nil, fmt.Errorf("group %d is missing", id)
 		}
-		f.groups[id] = found[0].group
+	}
+	if f.groups[id] == nil {
+		return nil, fmt.Errorf("group %d is missing", id)
 	}
 	return f.groups[id], nil
 }

@@ -3,16 +3,18 @@ package store
 import (
 	"fmt"
 
+	"github.com/tidwall/gjson"
+
 	"luca/record"
 )
 
-// Queue stores a record soon, in place of one of the same id that is in error;
-// any other of that id stands. It returns the failure of an earlier write, as
-// do Flush and Close. The record must not change afterwards.
+// Queue stores a record soon, in place of one of the same id that is in error
+// or unfinished; any other of that id stands. It returns the failure of an earlier
+// write, as do Flush and Close. The record must not change afterwards.
 func (db *DB) Queue(r *record.Record) error { return db.enqueue(encode(r).put) }
 
 // QueueRepeat is Queue for a record that is the next repeat of its instance,
-// whatever repeat it names.
+// whatever repeat it names. One that replaces another keeps that one's repeat.
 func (db *DB) QueueRepeat(r *record.Record) error { return db.enqueue(encode(r).putRepeat) }
 
 // PutRepeat is QueueRepeat, and returns once the record is on disk or has failed.
@@ -70,15 +72,17 @@ func (e *encoded) groupID(b *batch) int64 {
 }
 
 func (e *encoded) putRepeat(b *batch) error {
-	b.scan("SELECT coalesce(max(repeat) + 1, 0) FROM episodes WHERE group_id = ? AND seed = ? AND file = ?",
-		[]any{e.groupID(b), e.instance.Seed, e.instance.File}, &e.repeat)
+	b.scan(`SELECT coalesce((SELECT repeat FROM episodes WHERE id = ?), max(repeat) + 1, 0)
+		FROM episodes WHERE group_id = ? AND seed = ? AND file = ?`, []any{e.id, e.groupID(b), e.instance.Seed, e.instance.File}, &e.repeat)
 	return e.put(b)
 }
 
 func (e *encoded) put(b *batch) error {
 	var stored record.Status
-	if b.scan("SELECT status FROM episodes WHERE id = ?", []any{e.id}, &stored) {
-		if stored != record.Failed {
+	var transcript []byte
+	if b.scan("SELECT status, content FROM episodes LEFT JOIN transcripts USING (seq) WHERE id = ?", []any{e.id}, &stored, &transcript) {
+		behind := stored == record.Unfinished && e.status == record.Unfinished && countCalls(e.transcript) < countCalls(transcript)
+		if stored.Final() || behind {
 			return nil
 		}
 		b.exec("DELETE FROM episodes WHERE id = ?", e.id)
@@ -90,4 +94,10 @@ func (e *encoded) put(b *batch) error {
 		e.id, e.groupID(b), e.instance.Seed, e.instance.File, e.repeat, string(e.status), e.ending, e.detail, e.scores, e.measures, e.traits, e.meta)
 	b.exec("INSERT INTO transcripts VALUES (?, ?)", seq, e.transcript)
 	return nil
+}
+
+// countCalls takes a damaged transcript to have none.
+func countCalls(transcript []byte) int64 {
+	text, _ := unpack(transcript)
+	return gjson.GetBytes(text, "calls.#").Int()
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"strings"
 
 	"luca/record"
@@ -16,30 +17,14 @@ type Filter struct {
 	Group func(*record.Group) bool // nil for any
 	Seeds record.Seeds             // nil for any
 	Files []string                 // digests; nil for any instance
+	Episode func(*record.Summary) bool // nil for any
 }
 
-// ErrNotFound says that no episode has a given id.
-var ErrNotFound = errors.New("no such episode")
-
-type storedGroup struct {
-	id     int64
-	group  *record.Group
-	prompt string
-}
-
-func (db *DB) groups(where string, args ...any) (groups []storedGroup, err error) {
-	err = db.each("SELECT id, definition, prompt FROM groups "+where+" ORDER BY definition", args, func(rows *sql.Rows) error {
-		var g storedGroup
-		var definition []byte
-		if err := rows.Scan(&g.id, &definition, &g.prompt); err != nil {
-			return err
-		}
-		err := json.Unmarshal(definition, &g.group)
-		groups = append(groups, g)
-		return err
-	})
-	return groups, err
-}
+// Get's errors, for an id that starts no episode's or more than one's.
+var (
+	ErrNotFound  = errors.New("no such episode")
+	ErrAmbiguous = errors.New("several ids")
+)
 
 // errEnough stops a query whose reader has had enough.
 var errEnough = errors.New("enough")
@@ -47,8 +32,11 @@ var errEnough = errors.New("enough")
 // each visits a query's rows until visit fails.
 func (db *DB) each(query string, args []any, visit func(*sql.Rows) error) (err error) {
 	defer func() {
+		if db.access == immutable && db.modified() {
+			err = errors.New("another user changed it meanwhile: try again")
+		}
 		if err != nil {
-			err = fmt.Errorf("cannot read the database %s: %w", db.path, err)
+			err = fmt.Errorf("cannot read the database %s: %w", db.name, err)
 		}
 	}()
 	statement, err := db.prepared(query)
@@ -66,6 +54,11 @@ func (db *DB) each(query string, args []any, visit func(*sql.Rows) error) (err e
 		}
 	}
 	return rows.Err()
+}
+
+func (db *DB) modified() bool {
+	now, err := os.Stat(db.path)
+	return err != nil || !now.ModTime().Equal(db.file.ModTime())
 }
 
 // Status returns the status of the episode with exactly this id, or "" if there is none.
@@ -99,10 +92,11 @@ func scanSummary(rows *sql.Rows, g storedGroup, more ...any) (*record.Summary, e
 	return s, err
 }
 
-func scanRecord(rows *sql.Rows, g storedGroup) (*record.Record, error) {
+// scanRecord returns nil for a record that is not wanted.
+func scanRecord(rows *sql.Rows, g storedGroup, wanted func(*record.Summary) bool) (*record.Record, error) {
 	var steps, transcript, file sql.RawBytes
 	summary, err := scanSummary(rows, g, &steps, &transcript, &file)
-	if err != nil {
+	if err != nil || wanted != nil && !wanted(summary) {
 		return nil, err
 	}
 	r := &record.Record{Summary: *summary, Prompt: g.prompt}
@@ -122,12 +116,20 @@ func scanRecord(rows *sql.Rows, g storedGroup) (*record.Record, error) {
 // Summaries yields summaries by group, then instance, then repeat. Those of
 // one group share one *record.Group.
 func (db *DB) Summaries(filter Filter) iter.Seq2[*record.Summary, error] {
-	return inOrder(db, filter, selectSummary, func(rows *sql.Rows, g storedGroup) (*record.Summary, error) { return scanSummary(rows, g) })
+	return inOrder(db, filter, selectSummary, func(rows *sql.Rows, g storedGroup) (*record.Summary, error) {
+		s, err := scanSummary(rows, g)
+		if err != nil || filter.Episode != nil && !filter.Episode(s) {
+			return nil, err
+		}
+		return s, nil
+	})
 }
 
 // Records yields whole records, in the order of Summaries.
 func (db *DB) Records(filter Filter) iter.Seq2[*record.Record, error] {
-	return inOrder(db, filter, selectRecord, scanRecord)
+	return inOrder(db, filter, selectRecord, func(rows *sql.Rows, g storedGroup) (*record.Record, error) {
+		return scanRecord(rows, g, filter.Episode)
+	})
 }
 
 func inOrder[T any](db *DB, filter Filter, selection string, scan func(*sql.Rows, storedGroup) (*T, error)) iter.Seq2[*T, error] {
@@ -138,15 +140,15 @@ func inOrder[T any](db *DB, filter Filter, selection string, scan func(*sql.Rows
 		filter.Seeds = record.Seeds{{First: 0, Last: record.MaxSeed}}
 	}
 	return func(yield func(*T, error) bool) {
-		groups, err := db.groups("")
-		for _, g := range groups {
+		groups, err := db.groups()
+		for _, g := range groups.inOrder {
 			if err != nil || filter.Group != nil && !filter.Group(g.group) {
 				continue
 			}
 			for i := 0; i < len(filter.Seeds) && err == nil; i++ {
 				err = db.each(query, []any{g.id, filter.Seeds[i].First, filter.Seeds[i].Last, files}, func(rows *sql.Rows) error {
 					item, err := scan(rows, g)
-					if err == nil && !yield(item, nil) {
+					if item != nil && !yield(item, nil) {
 						return errEnough
 					}
 					return err
@@ -162,25 +164,26 @@ func inOrder[T any](db *DB, filter Filter, selection string, scan func(*sql.Rows
 // Get returns the one record whose id starts with prefix.
 func (db *DB) Get(prefix string) (r *record.Record, err error) {
 	var ids []string
-	err = db.each("SELECT id FROM episodes WHERE id >= ?1 AND id < ?1 || '~' LIMIT 3", []any{prefix}, func(rows *sql.Rows) error {
+	var group int64
+	err = db.each("SELECT id, group_id FROM episodes WHERE id >= ?1 AND id < ?1 || '~' LIMIT 3", []any{prefix}, func(rows *sql.Rows) error {
 		ids = append(ids, "")
-		return rows.Scan(&ids[len(ids)-1])
+		return rows.Scan(&ids[len(ids)-1], &group)
 	})
-	switch {
-	case err != nil:
+	if err == nil && len(ids) > 1 {
+		err = fmt.Errorf("%w start with %q, such as %s: give more of it", ErrAmbiguous, prefix, strings.Join(ids, " and "))
+	}
+	if err != nil {
 		return nil, err
-	case len(ids) == 0:
-		return nil, fmt.Errorf("%w as %.40q in %s: `luca export --format csv` lists the ids", ErrNotFound, prefix, db.path)
-	case len(ids) > 1:
-		return nil, fmt.Errorf("several ids start with %q, such as %s: give more of it", prefix, strings.Join(ids, " and "))
 	}
-	groups, err := db.groups("WHERE id = (SELECT group_id FROM episodes WHERE id = ?)", ids[0])
-	if err != nil || len(groups) == 0 {
-		return nil, errors.Join(err, fmt.Errorf("episode %s has no group", ids[0]))
+	groups, err := db.groups()
+	if g, found := groups.byID[group]; found {
+		err = db.each(selectRecord+"WHERE e.id = ?", []any{ids[0]}, func(rows *sql.Rows) (err error) {
+			r, err = scanRecord(rows, g, nil)
+			return err
+		})
 	}
-	err = db.each(selectRecord+"WHERE e.id = ?", []any{ids[0]}, func(rows *sql.Rows) (err error) {
-		r, err = scanRecord(rows, groups[0])
-		return err
-	})
+	if err == nil && r == nil {
+		err = fmt.Errorf("%w as %.40q in %s: `luca export --format csv` lists the ids", ErrNotFound, prefix, db.name)
+	}
 	return r, err
 }

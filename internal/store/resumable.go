@@ -1,6 +1,10 @@
 package store
 
-import "luca/record"
+import (
+	"database/sql"
+
+	"luca/record"
+)
 
 // Resumable returns the id and the seed of the resumable episode with a name.
 // If there is none, it is made with the given ones.
@@ -11,6 +15,30 @@ func (db *DB) Resumable(name, id string, seed int64) (string, int64, error) {
 		return nil
 	})
 	return id, seed, err
+}
+
+// A Journal names a resumable episode.
+type Journal struct {
+	ID    string
+	Seed  int64
+	State []byte // as SetJournalState left it
+}
+
+// FindJournal looks for the resumable episode with a name.
+func (db *DB) FindJournal(name string) (j Journal, found bool, err error) {
+	err = db.each("SELECT id, seed, state FROM resumable LEFT JOIN resumable_states USING (id) WHERE name = ?", []any{name}, func(rows *sql.Rows) error {
+		found = true
+		return rows.Scan(&j.ID, &j.Seed, &j.State)
+	})
+	return j, found, err
+}
+
+// SetJournalState keeps whatever a route needs, beside the calls, to reopen a resumable episode.
+func (db *DB) SetJournalState(id string, state []byte) error {
+	return db.perform(func(b *batch) error {
+		b.exec("INSERT OR REPLACE INTO resumable_states VALUES (?, ?)", id, state)
+		return nil
+	})
 }
 
 // AppendCall returns a resumable episode's calls after the first known, and in

@@ -3,7 +3,6 @@ package store
 
 import (
 	"database/sql"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,64 +20,106 @@ import (
 )
 
 const (
-	// FormatVersion rises with any change to schema.sql, along with a migration.
-	FormatVersion = 1
 	applicationID = 0x4C554341 // "LUCA"
 	// patience is how long to wait for another process's lock.
 	patience = time.Minute
 )
 
-//go:embed schema.sql
-var schema string
-
 // DB is an open database. It is safe for concurrent use, and other processes
 // may use the file at the same time.
 type DB struct {
-	path       string
+	path string
+	name string      // in messages
+	file fs.FileInfo // as it was opened
+	fileState
 	pool       *sql.DB
 	statements sync.Map // of *sql.Stmt, by query
+	groupCache atomic.Pointer[groupSet]
 	writer     writer
 	lock       *flock.Flock
+	temporary  bool
 }
 
-// Open opens a database that exists.
-func Open(path string) (*DB, error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+type mode int
+
+const (
+	reading mode = iota
+	salvaging
+	writing
+	creating
+)
+
+// Read opens a database of any format, and never changes what it holds.
+func Read(path string) (*DB, error) { return open(path, reading) }
+
+// Salvage is Read that takes what there is of a database that is short.
+func Salvage(path string) (*DB, error) { return open(path, salvaging) }
+
+// Open opens a database for writing, and migrates it if its format is older.
+func Open(path string) (*DB, error) { return open(path, writing) }
+
+// Create is Open, and makes the database first if need be.
+func Create(path string) (*DB, error) { return open(path, creating) }
+
+// Temporary makes a database that Close deletes. Messages call it by the given name.
+func Temporary(name string) (*DB, error) {
+	folder, err := os.MkdirTemp("", "luca-")
+	if err != nil {
+		return nil, err
+	}
+	db, err := Create(filepath.Join(folder, "luca.db"))
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(folder))
+	}
+	db.name, db.temporary = name, true
+	return db, nil
+}
+
+func open(path string, mode mode) (*DB, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && mode != creating {
 		return nil, fmt.Errorf("there is no database at %s: `luca run` makes one, and --db names another", path)
 	}
-	return open(path, false)
-}
-
-// Create opens a database, and makes it first if need be.
-func Create(path string) (*DB, error) { return open(path, true) }
-
-func open(path string, create bool) (db *DB, err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("cannot open the database %s: %w", path, err)
+	db := &DB{path: path, name: path}
+	if err := db.open(mode); err != nil {
+		if db.pool != nil {
+			_ = db.pool.Close()
 		}
-	}()
-	blank, err := inspect(path)
-	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot open the database %s: %w", path, err)
 	}
-	if blank && !create {
-		return nil, errors.New("it is empty; `luca run` fills it")
-	}
-	pool, err := connect(path, "_txlock=immediate&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(4000)")
-	if err != nil {
-		return nil, err
-	}
-	if err = enterWAL(pool); err == nil && blank {
-		err = initialise(pool)
-	}
-	if err != nil {
-		return nil, errors.Join(err, pool.Close())
-	}
-	db = &DB{path: path, pool: pool}
 	db.startWriter()
 	return db, nil
 }
+
+func (db *DB) open(mode mode) (err error) {
+	db.fileState, err = inspect(db.path, mode >= writing)
+	switch {
+	case err != nil:
+		return err
+	case db.short && mode != salvaging:
+		return fmt.Errorf("%w. Copy the two together; if that file is lost, `luca merge --salvage` takes what is left", ErrShort)
+	case db.format == 0 && mode != creating:
+		return errors.New("it is empty: `luca run` fills it, and if it is a copy, its episodes are in the original's -wal file")
+	}
+	if mode >= writing {
+		db.access = readWrite
+	}
+	if db.pool, err = connect(db.path, db.access); err != nil {
+		return err
+	}
+	if mode >= writing {
+		if err = enterWAL(db.pool); err == nil && db.format < FormatVersion {
+			err = migrate(db.pool)
+		}
+		db.format = FormatVersion
+	}
+	if err == nil {
+		db.file, err = os.Stat(db.path)
+	}
+	return err
+}
+
+// readWrite leaves checkpoints to the writer.
+var readWrite = fmt.Sprintf("_txlock=immediate&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(0)&_pragma=journal_size_limit(%d)", walLimit)
 
 func connect(path, options string) (*sql.DB, error) {
 	absolute, err := filepath.Abs(path)
@@ -93,72 +135,11 @@ func connect(path, options string) (*sql.DB, error) {
 	return pool, err
 }
 
-// inspect refuses, without writing, a file that this program must not touch.
-func inspect(path string) (blank bool, err error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		_, err = os.Stat(filepath.Dir(path))
-		return true, err
-	} else if err != nil {
-		return false, err
-	} else if !info.Mode().IsRegular() {
-		return false, errors.New("it is not a file")
-	}
-	pool, err := connect(path, "_pragma=query_only(1)")
-	if err != nil {
-		return false, err
-	}
-	defer pool.Close()
-	var application, format, tables int
-	err = pool.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&application, &format, &tables)
-	switch {
-	case resultCode(err) == sqlite3.SQLITE_READONLY_DIRECTORY:
-		return false, errors.New("even to read it, SQLite must write in its folder: copy it to a folder of your own")
-	case err != nil:
-		return false, err
-	case application == 0 && format == 0 && tables == 0 && info.Size()%512 == 0:
-		return true, nil
-	case application != applicationID:
-		return false, errors.New("it is not a LUCA database")
-	case format > FormatVersion:
-		return false, fmt.Errorf("a newer LUCA wrote it, in format %d, and this one reads up to %d: upgrade LUCA", format, FormatVersion)
-	}
-	return false, nil
-}
-
-// enterWAL sets the file's journal mode, which lasts. When two processes do so at
-// once, SQLite refuses one without waiting, since each holds a lock that the other needs.
-func enterWAL(pool *sql.DB) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
-		_, err := pool.Exec("PRAGMA journal_mode = WAL")
-		if resultCode(err) != sqlite3.SQLITE_BUSY || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
 func resultCode(err error) int {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 		return failure.Code()
 	}
 	return sqlite3.SQLITE_OK
-}
-
-func initialise(pool *sql.DB) error {
-	tx, err := pool.Begin()
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	var format int
-	if err := tx.QueryRow("PRAGMA user_version").Scan(&format); err != nil || format != 0 {
-		return err // another process may have come first
-	}
-	if _, err := tx.Exec(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d;", schema, applicationID, FormatVersion)); err != nil {
-		return err
-	}
-	return tx.Commit()
 }
 
 // Claim makes this the only run on the database, until Close or the process's end.
@@ -176,9 +157,26 @@ func (db *DB) Claim() error {
 	return nil
 }
 
+// Replaced reports whether the path now leads to another file than the one that is open, or to none.
+func (db *DB) Replaced() bool {
+	now, err := os.Stat(db.path)
+	return err != nil || !os.SameFile(db.file, now)
+}
+
 // Close writes what is queued and releases the file. Nothing may be in use.
 func (db *DB) Close() error {
-	err := errors.Join(db.stopWriter(), db.pool.Close())
+	err := db.stopWriter()
+	if db.access == readWrite {
+		// Another writer may have been killed in a checkpoint, and closing folds in its log.
+		var needsWAL bool
+		if db.pool.QueryRow("SELECT needs_wal FROM status").Scan(&needsWAL) == nil && needsWAL {
+			err = errors.Join(err, db.checkpoint())
+		}
+	}
+	err = errors.Join(err, db.pool.Close())
+	if db.temporary {
+		err = errors.Join(err, os.RemoveAll(filepath.Dir(db.path)))
+	}
 	if db.lock != nil {
 		err = errors.Join(err, db.lock.Close())
 	}

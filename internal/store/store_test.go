@@ -106,8 +106,8 @@ func TestMerge(t *testing.T) {
 	check(t, older.Flush())
 
 	const want = "a:scored:0.5 b:scored:1 c:scored:1:audit2 3 d:error:0"
-	for _, counts := range []store.Merged{{Added: 2, Replaced: 1, Kept: 4}, {Kept: 9}} {
-		merged, err := db.Merge(t.Context(), own, again, shard)
+	for _, counts := range []store.Merged{{Added: 2, Replaced: 1, Kept: 4, Pending: 2}, {Kept: 9, Pending: 2}} {
+		merged, err := db.Merge(t.Context(), store.Read, own, again, shard)
 		check(t, err)
 		if got := contents(t, db); got != want || merged != counts {
 			t.Errorf("got %s with %+v, want %s with %+v", got, merged, want, counts)
@@ -119,7 +119,7 @@ func TestMerge(t *testing.T) {
 	_, first := filled(t, sample("e", record.Scored, 1))
 	for part, conflicting := range map[string]*record.Record{"scores": sample("e", record.Scored, 0), "call 1": otherCall, "model's text": otherText} {
 		_, second := filled(t, conflicting)
-		if _, err := db.Merge(t.Context(), first, second); err == nil || !strings.Contains(err.Error(), "in its "+part) || contents(t, db) != want {
+		if _, err := db.Merge(t.Context(), store.Read, first, second); err == nil || !strings.Contains(err.Error(), "in its "+part) || contents(t, db) != want {
 			t.Errorf("a conflict in %s gave %v, and left %s", part, err, contents(t, db))
 		}
 	}

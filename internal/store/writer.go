@@ -15,6 +15,7 @@ const batchSize = 256
 type writer struct {
 	queue   chan write
 	stopped chan struct{}
+	wal     string // the log's path, once there has been a checkpoint
 	failure atomic.Pointer[error] // the first of a write that nobody waited for
 }
 
@@ -58,7 +59,13 @@ func (db *DB) startWriter() {
 func (db *DB) commit(writes []write) []error {
 	b := &batch{db: db, statements: map[string]*sql.Stmt{}, groups: map[string]int64{}}
 	results := make([]error, len(writes))
-	if b.tx, b.err = db.pool.Begin(); b.err == nil {
+	if db.writer.wal == "" || sizeOf(db.writer.wal) > walLimit {
+		db.writer.wal, b.err = walPath(db.path), db.checkpoint()
+	}
+	if b.err == nil {
+		b.tx, b.err = db.pool.Begin()
+	}
+	if b.err == nil {
 		defer b.tx.Rollback()
 	}
 	for i := 0; i < len(writes) && b.err == nil; i++ {
@@ -69,7 +76,7 @@ func (db *DB) commit(writes []write) []error {
 	}
 	if b.err != nil {
 		for i := range results {
-			results[i] = fmt.Errorf("cannot write to the database %s: %w", db.path, b.err)
+			results[i] = fmt.Errorf("cannot write to the database %s: %w", db.name, b.err)
 		}
 	}
 	return results
@@ -85,7 +92,8 @@ func (b *batch) statement(query string) *sql.Stmt {
 // exec returns the rowid of the row that was last inserted.
 func (b *batch) exec(query string, args ...any) (rowID int64) {
 	var result sql.Result
-	if statement := b.statement(query); b.err == nil {
+	statement := b.statement(query)
+	if b.err == nil {
 		result, b.err = statement.Exec(args...)
 	}
 	if b.err == nil {

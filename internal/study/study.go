@@ -8,7 +8,6 @@ import (
 	"iter"
 	"maps"
 	"math"
-	"slices"
 
 	"luca/episode"
 	"luca/internal/store"
@@ -131,10 +130,7 @@ func (s *Study) owns(c *cell, seed int64, repeat int) bool {
 // cellOf finds the cell that plans an episode, or returns nil.
 func (s *Study) cellOf(groupKey string, instance record.Instance, repeat int) *cell {
 	c := s.byGroup[groupKey][instance.File]
-	_, planned := slices.BinarySearchFunc(s.Seeds, instance.Seed, func(span record.Span, seed int64) int {
-		return cmp.Compare(min(max(seed, span.First), span.Last), seed)
-	})
-	if c == nil || !planned || repeat >= s.Repeats || !s.owns(c, instance.Seed, repeat) {
+	if c == nil || !s.Seeds.Contains(instance.Seed) || repeat >= s.Repeats || !s.owns(c, instance.Seed, repeat) {
 		return nil
 	}
 	return c
