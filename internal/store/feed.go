@@ -46,13 +46,14 @@ func (f *Feed) Next(visit func(*record.Summary)) error {
 	latest := f.episode
 	read := func(rows *sql.Rows) error {
 		var seq, group int64
-		s, err := scanSummary(rows, storedGroup{}, &seq, &group)
-		if err == nil {
-			s.Group, err = f.group(group)
+		s, err := scanColumns(rows, &seq, &group)
+		if err != nil {
+			return err
 		}
+		g, err := f.group(group)
 		if err == nil {
 			latest = max(latest, seq)
-			visit(s)
+			visit(inGroup(s, g))
 		}
 		return err
 	}

@@ -14,9 +14,9 @@ import (
 
 // Filter picks records. The zero Filter picks all.
 type Filter struct {
-	Group func(*record.Group) bool // nil for any
-	Seeds record.Seeds             // nil for any
-	Files []string                 // digests; nil for any instance
+	Group   func(*record.Group) bool   // nil for any
+	Seeds   record.Seeds               // nil for any
+	Files   []string                   // digests; nil for any instance
 	Episode func(*record.Summary) bool // nil for any
 }
 
@@ -74,8 +74,9 @@ const (
 		"LEFT JOIN transcripts t USING (seq) LEFT JOIN files f ON f.digest = e.file "
 )
 
-func scanSummary(rows *sql.Rows, g storedGroup, more ...any) (*record.Summary, error) {
-	s := &record.Summary{Group: g.group}
+// scanColumns leaves the summary for inGroup to complete.
+func scanColumns(rows *sql.Rows, more ...any) (*record.Summary, error) {
+	s := new(record.Summary)
 	var scores, measures, traits, meta, audit sql.RawBytes
 	columns := []any{&s.ID, &s.Seed, &s.File, &s.Repeat, &s.Status, &s.Ending, &s.Detail, &scores, &measures, &traits, &meta, &audit}
 	if err := rows.Scan(append(columns, more...)...); err != nil {
@@ -86,17 +87,36 @@ func scanSummary(rows *sql.Rows, g storedGroup, more ...any) (*record.Summary, e
 	}
 	err := errors.Join(decodeNumbers(scores, &s.Scores), decodeNumbers(measures, &s.Measures),
 		json.Unmarshal(traits, &s.Traits), json.Unmarshal(meta, &s.Meta), json.Unmarshal(audit, &s.Audit))
-	if s.Scores != nil {
-		s.About().Derive(s.Scores)
-	}
 	return s, err
+}
+
+// inGroup gives a summary its group, and any score that its world has since come to derive.
+func inGroup(s *record.Summary, g *record.Group) *record.Summary {
+	s.Group = g
+	if s.Scores != nil {
+		g.About().Derive(s.Scores)
+	}
+	return s
+}
+
+// scanSummary returns nil for a summary that is not wanted.
+func scanSummary(rows *sql.Rows, g storedGroup, wanted func(*record.Summary) bool, more ...any) (*record.Summary, error) {
+	s, err := scanColumns(rows, more...)
+	if err != nil {
+		return nil, err
+	}
+	s = inGroup(s, g.group)
+	if wanted != nil && !wanted(s) {
+		return nil, nil
+	}
+	return s, nil
 }
 
 // scanRecord returns nil for a record that is not wanted.
 func scanRecord(rows *sql.Rows, g storedGroup, wanted func(*record.Summary) bool) (*record.Record, error) {
 	var steps, transcript, file sql.RawBytes
-	summary, err := scanSummary(rows, g, &steps, &transcript, &file)
-	if err != nil || wanted != nil && !wanted(summary) {
+	summary, err := scanSummary(rows, g, wanted, &steps, &transcript, &file)
+	if summary == nil {
 		return nil, err
 	}
 	r := &record.Record{Summary: *summary, Prompt: g.prompt}
@@ -117,11 +137,7 @@ func scanRecord(rows *sql.Rows, g storedGroup, wanted func(*record.Summary) bool
 // one group share one *record.Group.
 func (db *DB) Summaries(filter Filter) iter.Seq2[*record.Summary, error] {
 	return inOrder(db, filter, selectSummary, func(rows *sql.Rows, g storedGroup) (*record.Summary, error) {
-		s, err := scanSummary(rows, g)
-		if err != nil || filter.Episode != nil && !filter.Episode(s) {
-			return nil, err
-		}
-		return s, nil
+		return scanSummary(rows, g, filter.Episode)
 	})
 }
 

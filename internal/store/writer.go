@@ -15,7 +15,7 @@ const batchSize = 256
 type writer struct {
 	queue   chan write
 	stopped chan struct{}
-	wal     string // the log's path, once there has been a checkpoint
+	wal     string                // the log's path, once there has been a checkpoint
 	failure atomic.Pointer[error] // the first of a write that nobody waited for
 }
 

@@ -2,6 +2,7 @@ package web
 
 import (
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ const maxIndexed = 2_000_000
 // An index holds the numbers of every episode in memory, and follows the database.
 type index struct {
 	mu   sync.RWMutex
+	db   *store.DB
 	feed *store.Feed
 	err  error // of the latest catching up
 
@@ -31,7 +33,7 @@ type index struct {
 type shelf map[string]string
 
 func newIndex(db *store.DB) *index {
-	return &index{feed: db.Feed(), version: rand.Text(), started: map[string]time.Time{}, shelves: map[*record.Group]shelf{}}
+	return &index{db: db, feed: db.Feed(), version: rand.Text(), started: map[string]time.Time{}, shelves: map[*record.Group]shelf{}}
 }
 
 // view runs read while the index holds still. It first catches up with the
@@ -39,6 +41,12 @@ func newIndex(db *store.DB) *index {
 func (x *index) view(read func() error) error {
 	if x.mu.TryLock() {
 		x.err = x.catchUp()
+		for errors.Is(x.err, store.ErrStale) {
+			x.feed, x.Dataset, x.version = x.db.Feed(), analysis.Dataset{}, rand.Text()
+			clear(x.started)
+			clear(x.shelves)
+			x.err = x.catchUp()
+		}
 		x.mu.Unlock()
 	}
 	x.mu.RLock()
