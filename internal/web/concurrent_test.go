@@ -24,8 +24,8 @@ func TestPlayersAndReadersAtOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	seats := pool.New(pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat})
-	pages := web.New(db, seats, episode.Secret{})
+	sessions := pool.New(pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat})
+	pages := web.New(db, sessions, episode.Secret{})
 	ask := func(method, path, form string) *httptest.ResponseRecorder {
 		request, reply := httptest.NewRequest(method, path, strings.NewReader(form)), httptest.NewRecorder()
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
@@ -58,9 +58,9 @@ func TestPlayersAndReadersAtOnce(t *testing.T) {
 		})
 	}
 	players.Wait()
-	pages.Close() // with contests still to be held
+	pages.Close() // with built-in agents still to play
 	holds(t, ask("GET", "/episodes", "").Body.String(), ">4 found")
-	if err := errors.Join(seats.Close(), db.Close()); err != nil {
+	if err := errors.Join(sessions.Close(), db.Close()); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -1,21 +1,20 @@
 package web
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"luca/audit"
 	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
+	"luca/view"
 	"luca/world"
-	"luca/world/organism"
-	"luca/world/organism/anatomy"
 )
 
 // load is the one way in which a page gets a record. Only ended episodes are
@@ -33,7 +32,7 @@ func (l *Lab) load(id string) (*record.Record, error) {
 	return r, nil
 }
 
-func (l *Lab) restage(r *record.Record) (*episode.Env, error) {
+func (l *Lab) envOf(r *record.Record) (*episode.Env, error) {
 	env, err := episode.EnvOf(r, l.secret)
 	if err != nil {
 		return nil, refuse(http.StatusConflict, "the episode's world cannot be rebuilt: %v", err)
@@ -41,20 +40,21 @@ func (l *Lab) restage(r *record.Record) (*episode.Env, error) {
 	return env, nil
 }
 
-// A view is one ended episode on a page.
-type view struct {
+// A shown is one ended episode on a page.
+type shown struct {
 	*record.Record
-	Side      string // begins its ids and query names, to tell two views apart
-	Paired    bool   // it stands beside another
-	Condition []string
-	Tiles     []tile
-	Notebook  *notebook // nil if the calls cannot be charted
-	Uncharted string    // and why
-	Timeline  *timeline
-	Entries   []entry
-	Pager     pager
-	Refusals  int
-	callURL   func(call int) string
+	Side, Whose string // as in view.Episode
+	Condition   []string
+	Tiles       []tile
+	Refusals    int
+
+	Answers, Experiments template.HTML // from the world's view
+	Outputs              []view.Output
+	Uncharted            error // why the view could not read the calls
+
+	Entries []entry
+	Pager   pager
+	callURL func(call int) string
 }
 
 type tile struct {
@@ -63,65 +63,83 @@ type tile struct {
 	Bar   bool
 }
 
-// headlineScores are those shown large, in order.
-var headlineScores = []string{world.Composite, "prediction", "diagnosis", "rescue", "solved", "skill", "rmse"}
+// isShare reports whether a score can be drawn as a bar.
+func isShare(s world.Score) bool { return s.Min == 0 && s.Max == 1 && !s.LowerIsBetter }
 
-func (l *Lab) view(r *record.Record, side string, address *url.URL) *view {
-	v := &view{Record: r, Side: side, Condition: condition(r.Group), Refusals: int(r.Measures["refused_calls"])}
-	for _, name := range headlineScores {
-		if value, scored := r.Scores[name]; scored {
-			v.Tiles = append(v.Tiles, tile{name, value, name != "rmse"})
+func (l *Lab) show(request *http.Request, r *record.Record, side, whose string) *shown {
+	v := &shown{Record: r, Side: side, Whose: whose, Condition: condition(r.Group), Refusals: int(r.Measures["refused_calls"])}
+	for _, score := range r.About().Scores {
+		if value, scored := r.Scores[score.Name]; scored {
+			v.Tiles = append(v.Tiles, tile{score.Name, value, isShare(score)})
 		}
 	}
-	if lens, known := lenses[r.World]; known && r.Status != record.Skipped {
-		var err error
-		if v.Notebook, err = l.notebook(lens, r); err != nil {
-			v.Notebook, v.Uncharted = nil, err.Error()
-		}
+	v.turnTo(request.URL.Path, request.URL.Query())
+	var page view.Page
+	if own := views()[r.World]; own != nil && r.Status != record.Skipped {
+		page, v.Uncharted = l.chart(request.Context(), own, v)
 	}
-	v.turnTo(address.Path, address.Query())
-	v.Timeline = newTimeline(v)
+	v.annotate(page.Notes)
 	return v
 }
 
-func (l *Lab) notebook(lens lens, r *record.Record) (*notebook, error) {
-	opening := lens.opened(r.Calls)
-	if opening == nil { // the agent never asked, so we ask in its place
-		env, err := l.restage(r)
-		if err != nil {
-			return nil, err
-		}
-		live, err := env.Start(l.work.ctx, "", r.Group, r.Seed, 0)
-		if err != nil {
-			return nil, err
-		}
-		opening = live.Call(lens.opening, nil).JSON
-	}
-	n, err := lens.notebook(opening, r.Calls)
-	if err == nil && r.Status == record.Scored {
-		err = lens.reveal(n, r.Truth)
-	}
-	return n, err
+// ended is what a view is given of a record.
+func (l *Lab) ended(r *record.Record) *view.Episode {
+	env := sync.OnceValues(func() (*episode.Env, error) { return l.envOf(r) })
+	return &view.Episode{Settings: r.AllSettings(), Budget: r.Budget, Calls: r.Calls, Record: r, Env: env}
 }
 
-// Verdict puts the audit's judgement of the diagnosis in words.
-func (v *view) Verdict() record.Verdict { return v.Audit.Verdicts["diagnosis"] }
+// chart adds the parts that the world's own view gives.
+func (l *Lab) chart(ctx context.Context, own *worldView, v *shown) (page view.Page, err error) {
+	e := l.ended(v.Record)
+	e.Side, e.Whose, e.CallURL = v.Side, v.Whose, v.callURL
+	if own.Opening != "" && own.opened(e.Calls) == nil { // the agent never asked, so we ask in its place
+		env, err := e.Env()
+		if err != nil {
+			return page, err
+		}
+		live, err := env.Start(ctx, "", v.Group, v.Seed, 0)
+		if err != nil {
+			return page, err
+		}
+		e.Opening = live.Call(own.Opening, nil).JSON
+	}
+	page, err = own.read(e)
+	if err == nil && e.Scored() {
+		v.Answers, err = execute(own.templates, "answers", page.Data)
+	}
+	if err == nil {
+		v.Outputs = page.Outputs
+		v.Experiments, err = execute(own.templates, "experiments", page.Data)
+	}
+	return page, err
+}
+
+// Drawn reports whether the episode's truth has a page of its own.
+func (v *shown) Drawn() bool {
+	return v.Status == record.Scored && views()[v.World] != nil && views()[v.World].Draw != nil
+}
 
 // Caveat belongs beside the audit's figures.
-func (v *view) Caveat() string { return audit.Caveat(v.World) }
+func (v *shown) Caveat() string { return audit.Caveat(v.World) }
 
 // Results is the URL of the leaderboard on which the episode counts.
-func (v *view) Results() string {
-	return with("/", nil, "world", v.World, "tier", v.Settings["tier"], "mode", v.Settings["mode"], "genes", v.Settings["genes"])
+func (v *shown) Results() string {
+	query := url.Values{"world": {v.World}}
+	for name, value := range v.Settings {
+		if isMain(v.World, name) {
+			query.Set(name, value)
+		}
+	}
+	return with("/", query)
 }
 
 // Auditable reports whether the episode has an audit, or could.
-func (v *view) Auditable() bool { return v.Audit != nil || audit.Possible(&v.Summary) }
+func (v *shown) Auditable() bool { return v.Audit != nil || audit.Possible(&v.Summary) }
 
 func (l *Lab) episode(w http.ResponseWriter, r *http.Request) error {
-	// The contest is read first, so that one that is over has stored its audit.
+	// The job is read first, so that one that is over has stored its audit.
 	id, query := r.PathValue("id"), r.URL.Query()
-	state := l.rivals.get(id, nil).now()
+	state := l.baselines.get(id, nil).now()
 	if unchanged(w, r, state.version()) {
 		return nil
 	}
@@ -138,12 +156,12 @@ func (l *Lab) episode(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	body := map[string]any{"View": l.view(stored, "", r.URL), "Peers": peers, "Contest": state, "Unplayed": unplayed(stored, peers)}
+	body := map[string]any{"View": l.show(r, stored, "", ""), "Peers": peers, "Baselines": state, "Unplayed": unplayed(stored, peers)}
 	return render(w, http.StatusOK, "episode", page{Title: stored.Agent, Tab: "episodes", Version: state.version(), Body: body})
 }
 
-func (l *Lab) sideBySide(w http.ResponseWriter, r *http.Request, left *record.Record, state *contestState) (err error) {
-	back, right := link{"Back to the episode", "/episodes/" + left.ID}, state.rival(r.URL.Query().Get("builtin"))
+func (l *Lab) sideBySide(w http.ResponseWriter, r *http.Request, left *record.Record, state *baselines) (err error) {
+	back, right := link{"Back to the episode", "/episodes/" + left.ID}, state.find(r.URL.Query().Get("builtin"))
 	if id := r.URL.Query().Get("beside"); id != "" {
 		if right, err = l.load(id); err != nil {
 			return err
@@ -154,9 +172,8 @@ func (l *Lab) sideBySide(w http.ResponseWriter, r *http.Request, left *record.Re
 	if left.World != right.World || left.Split != right.Split || left.Secret != right.Secret || left.Instance != right.Instance {
 		return problem{http.StatusBadRequest, "episodes go side by side only if they were played on one seed of one world", back}
 	}
-	views := []*view{l.view(left, "", r.URL), l.view(right, "other-", r.URL)}
-	views[0].Paired, views[1].Paired = true, true
-	return render(w, http.StatusOK, "beside", page{Title: left.Agent + " and " + right.Agent, Tab: "episodes", Body: views})
+	both := []*shown{l.show(r, left, "", left.Agent), l.show(r, right, "other-", right.Agent)}
+	return render(w, http.StatusOK, "beside", page{Title: left.Agent + " and " + right.Agent, Tab: "episodes", Body: both})
 }
 
 func (l *Lab) download(w http.ResponseWriter, r *http.Request) error {
@@ -168,43 +185,34 @@ func (l *Lab) download(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// draw returns an ended episode's record, and its organism.
-func (l *Lab) draw(id string) (*record.Record, *anatomy.Anatomy, []byte, error) {
-	r, err := l.load(id)
+// draw returns an ended episode, and the drawing of its truth.
+func (l *Lab) draw(request *http.Request) (*shown, view.Drawing, error) {
+	r, err := l.load(request.PathValue("id"))
 	if err != nil {
-		return nil, nil, nil, err
-	} else if r.World != organism.Name || r.Status != record.Scored {
-		return nil, nil, nil, problem{http.StatusNotFound, "only a scored episode of the organism world has an organism to show", link{"Back to the episode", "/episodes/" + r.ID}}
+		return nil, view.Drawing{}, err
 	}
-	env, err := l.restage(r)
-	if err != nil {
-		return nil, nil, nil, err
+	v := &shown{Record: r, Condition: condition(r.Group)}
+	if !v.Drawn() || cmp.Or(request.PathValue("world"), r.World) != r.World {
+		return nil, view.Drawing{}, problem{http.StatusNotFound, "this episode has no such drawing", link{"Back to the episode", "/episodes/" + r.ID}}
 	}
-	var truth organism.Truth
-	o, err := env.Condition.(*organism.Condition).Organism(l.work.ctx, env.Key(r.Seed))
-	if err = errors.Join(err, json.Unmarshal(r.Truth, &truth)); err != nil {
-		return nil, nil, nil, fmt.Errorf("the organism cannot be rebuilt: %w", err)
-	}
-	var svg bytes.Buffer
-	a := anatomy.New(o, truth.Tasks)
-	err = a.Draw(&svg)
-	return r, a, svg.Bytes(), err
+	drawing, err := views()[r.World].Draw(request.Context(), l.ended(r))
+	return v, drawing, err
 }
 
-func (l *Lab) organism(w http.ResponseWriter, r *http.Request) error {
-	stored, a, svg, err := l.draw(r.PathValue("id"))
+func (l *Lab) truth(w http.ResponseWriter, r *http.Request) error {
+	v, drawing, err := l.draw(r)
 	if err != nil {
 		return err
 	}
-	body := map[string]any{"View": &view{Record: stored, Condition: condition(stored.Group)}, "Drawing": template.HTML(svg), "Words": a.Describe()}
-	return render(w, http.StatusOK, "organism", page{Title: "Organism", Tab: "episodes", Body: body})
+	body := map[string]any{"View": v, "SVG": template.HTML(drawing.SVG), "Drawing": drawing}
+	return render(w, http.StatusOK, "drawing", page{Title: "The " + v.World, Tab: "episodes", Body: body})
 }
 
 func (l *Lab) drawing(w http.ResponseWriter, r *http.Request) error {
-	_, _, svg, err := l.draw(r.PathValue("id"))
+	_, drawing, err := l.draw(r)
 	if err == nil {
 		w.Header().Set("Content-Type", "image/svg+xml")
-		_, _ = w.Write(svg)
+		_, _ = w.Write(drawing.SVG)
 	}
 	return err
 }

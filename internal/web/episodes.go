@@ -25,6 +25,7 @@ type listed struct {
 	Agent, Verdict string
 	Condition      []string
 	Value          *float64
+	Bar            bool
 	Started        time.Time
 }
 
@@ -102,7 +103,8 @@ func (s search) run(x *index, open []*play) (found []ranked, withheld int) {
 func (s search) row(x *index, r ranked) listed {
 	row := listed{Episode: r.episode, Agent: r.pool.Agent, Condition: condition(r.pool.Group), Started: x.started[r.episode.ID]}
 	if value, has := r.pool.Reader(s.metric)(r.episode); has {
-		row.Value = &value
+		score, _ := r.pool.About().Score(s.metric)
+		row.Value, row.Bar = &value, isShare(score)
 	}
 	for _, verdict := range analysis.Verdicts {
 		if applies, _ := r.pool.Reader(analysis.Verdict + verdict)(r.episode); applies == 1 {
@@ -126,8 +128,9 @@ func (s search) narrowings(query url.Values) (links []link) {
 func (l *Lab) episodes(w http.ResponseWriter, r *http.Request) error {
 	query, open := r.URL.Query(), l.plays.all()
 	s, p := newSearch(query), page{Title: "Episodes", Tab: "episodes"}
-	err := l.index.view(func() error {
-		if p.Version = l.index.version; unchanged(w, r, p.Version) {
+	err := l.index.read(func() error {
+		p.Version = l.index.version
+		if unchanged(w, r, p.Version) {
 			return nil
 		}
 		found, withheld := s.run(l.index, open)

@@ -13,10 +13,10 @@ import (
 	"luca/world"
 )
 
-func newShelf(g *record.Group) shelf {
-	traits := shelf{"group": g.Key(), "world": g.World, "agent": g.Agent, "split": g.Split}
-	maps.Copy(traits, g.Settings)
-	return traits
+func traitsOf(g *record.Group) traits {
+	t := traits{"group": g.Key(), "world": g.World, "agent": g.Agent, "split": g.Split}
+	maps.Copy(t, g.Settings)
+	return t
 }
 
 // traitNames lists all that groups can be filtered by, in the order shown.
@@ -49,7 +49,7 @@ func newFilter(query url.Values) filter {
 func (f filter) pick(x *index) []*analysis.Pool {
 	return slices.DeleteFunc(slices.Clone(x.Pools), func(p *analysis.Pool) bool {
 		for name, values := range f {
-			if !slices.Contains(values, x.shelves[p.Group][name]) {
+			if !slices.Contains(values, x.traits[p.Group][name]) {
 				return true
 			}
 		}
@@ -67,27 +67,33 @@ type menu struct {
 func (f filter) menus(x *index) (menus []menu) {
 	for _, name := range traitNames() {
 		m, values := menu{Name: name, Chosen: url.Values(f).Get(name)}, map[string]bool{}
-		for _, shelf := range x.shelves {
-			values[shelf[name]] = true
+		for _, t := range x.traits {
+			values[t[name]] = true
 		}
 		values[m.Chosen] = true
 		delete(values, "")
-		if m.Values = slices.SortedFunc(maps.Keys(values), inNaturalOrder); len(m.Values) > 1 || m.Chosen != "" {
+		m.Values = slices.SortedFunc(maps.Keys(values), naturalOrder(name))
+		if len(m.Values) > 1 || m.Chosen != "" {
 			menus = append(menus, m)
 		}
 	}
 	return menus
 }
 
-// inNaturalOrder sorts numbers by value, tiers by difficulty and words by spelling.
-func inNaturalOrder(a, b string) int {
+// naturalOrder sorts a setting's choices as its world lists them, numbers by value and words by spelling.
+func naturalOrder(name string) func(a, b string) int {
+	var choices []string
+	for _, w := range world.All() {
+		s, _ := w.About().Setting(name)
+		choices = append(choices, s.Choices...)
+	}
 	rank := func(value string) float64 {
 		if n, err := strconv.ParseFloat(value, 64); err == nil {
 			return n
 		}
-		return float64(slices.Index([]string{"easy", "medium", "hard"}, value))
+		return float64(slices.Index(choices, value))
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b))
+	return func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b)) }
 }
 
 // condition lists the settings that say most of a group, and any others that are not the default.
@@ -96,12 +102,10 @@ func condition(g *record.Group) (chips []string) {
 	if w, err := world.Find(g.World); err == nil {
 		for _, s := range w.About().Settings {
 			switch value := g.Settings[s.Name]; {
-			case value == "" || s.Name == "tasks" && g.Settings["mode"] == "healthy":
+			case value == "":
 			case s.Sweep != nil:
 				chips = append(chips, value)
-			case s.Name == "genes":
-				chips = append(chips, value+" genes")
-			case value != s.Default:
+			case value != s.Default || isMain(g.World, s.Name):
 				chips = append(chips, strings.ReplaceAll(s.Name, "_", " ")+" "+value)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"luca/internal/store"
 	"luca/record"
 	"luca/report/analysis"
+	"luca/view"
 )
 
 // maxIndexed bounds the episodes whose numbers are held in memory.
@@ -22,29 +23,29 @@ type index struct {
 	feed *store.Feed
 	err  error // of the latest catching up
 
-	// These may be read within view.
+	// These may be read within read.
 	analysis.Dataset
 	version string
 	started map[string]time.Time // by id
-	shelves map[*record.Group]shelf
+	traits  map[*record.Group]traits
 }
 
-// A shelf is what a group can be filtered by.
-type shelf map[string]string
+// traits are what a group can be filtered by.
+type traits map[string]string
 
 func newIndex(db *store.DB) *index {
-	return &index{db: db, feed: db.Feed(), version: rand.Text(), started: map[string]time.Time{}, shelves: map[*record.Group]shelf{}}
+	return &index{db: db, feed: db.Feed(), version: rand.Text(), started: map[string]time.Time{}, traits: map[*record.Group]traits{}}
 }
 
-// view runs read while the index holds still. It first catches up with the
+// read runs do while the index holds still. It first catches up with the
 // database, unless that would mean waiting for another reader.
-func (x *index) view(read func() error) error {
+func (x *index) read(do func() error) error {
 	if x.mu.TryLock() {
 		x.err = x.catchUp()
 		for errors.Is(x.err, store.ErrStale) {
 			x.feed, x.Dataset, x.version = x.db.Feed(), analysis.Dataset{}, rand.Text()
 			clear(x.started)
-			clear(x.shelves)
+			clear(x.traits)
 			x.err = x.catchUp()
 		}
 		x.mu.Unlock()
@@ -54,7 +55,7 @@ func (x *index) view(read func() error) error {
 	if x.err != nil {
 		return x.err
 	}
-	return read()
+	return do()
 }
 
 func (x *index) catchUp() error {
@@ -62,14 +63,14 @@ func (x *index) catchUp() error {
 	if err != nil {
 		return err
 	} else if int64(len(x.started))+behind > maxIndexed {
-		return refuse(http.StatusInsufficientStorage, "this page holds up to %s episodes, and the database has more: use `luca report`", count(maxIndexed))
+		return refuse(http.StatusInsufficientStorage, "this page holds up to %s episodes, and the database has more: use `luca report`", view.Count(maxIndexed))
 	}
 	version := rand.Text()
 	return x.feed.Next(func(s *record.Summary) {
 		x.Add(s)
 		x.version, x.started[s.ID] = version, s.Meta.Started
-		if x.shelves[s.Group] == nil {
-			x.shelves[s.Group] = newShelf(s.Group)
+		if x.traits[s.Group] == nil {
+			x.traits[s.Group] = traitsOf(s.Group)
 		}
 	})
 }

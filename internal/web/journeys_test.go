@@ -95,7 +95,7 @@ func playDisease(b *tab) {
 	b.sees("#fault", truth.Fault.Target)
 	b.sees("#audit", "Design gap")
 	b.sees("#peers", "bayes")
-	b.until(query("#timeline .curve"))
+	b.until(query("#heatmap .curve"))
 	b.fitsNarrow()
 	if stored := b.records(""); len(stored) != 2 || stored[1].Agent != player || stored[1].Scores["rescue"] == 0 || stored[1].Audit == nil {
 		b.t.Errorf("the store should hold random's episode and the player's, rescued and audited: %s", record.Encode(stored))
@@ -104,7 +104,7 @@ func playDisease(b *tab) {
 
 	b.findInResults()
 	b.sees("#call-3", "BOOST G002")
-	b.click("#organism")
+	b.click("#drawing")
 	b.click(".anatomy .gene circle")
 	b.until(query(".anatomy.spotlit .edge.lit") + " && " + query(".anatomy .edge:not(.lit)"))
 	b.fitsNarrow()

@@ -1,8 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"errors"
-	"math"
+	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"luca/episode"
 	"luca/internal/pool"
 	"luca/record"
+	"luca/view"
 	"luca/world"
 )
 
@@ -24,7 +26,7 @@ const (
 	viaChosen = "web-chosen-seed"
 )
 
-// A play is a person's episode. Its pages are made from the seat's brief and
+// A play is a person's episode. Its pages are made from the session's brief and
 // calls alone, which is all that any agent has.
 type play struct {
 	*pool.Session
@@ -54,7 +56,7 @@ func (ps *plays) all() []*play {
 }
 
 // spoiledBy returns a play whose answers a stored episode could give away. The
-// settings do not matter, since most of them leave a seed's organism the same.
+// settings do not matter, since most of them leave a seed's instance the same.
 func spoiledBy(open []*play, g *record.Group, seed int64) *play {
 	for _, p := range open {
 		if p.seed != nil && *p.seed == seed && p.world == g.World && g.Split == episode.Split.Default && !g.FromFile {
@@ -64,8 +66,8 @@ func spoiledBy(open []*play, g *record.Group, seed int64) *play {
 	return nil
 }
 
-// A door is a world's form in the lobby.
-type door struct {
+// A startForm is a world's form in the lobby.
+type startForm struct {
 	world.About
 	Main, More []field
 }
@@ -76,29 +78,26 @@ type field struct {
 }
 
 func (l *Lab) lobby(w http.ResponseWriter, _ *http.Request) error {
-	var doors []door
+	var forms []startForm
 	for _, each := range world.All() {
-		d := door{About: each.About()}
+		d := startForm{About: each.About()}
 		for _, s := range d.Settings {
-			switch s.Name {
-			case "mode": // in which there is the most to do
-				d.Main = append(d.Main, field{s, "disease"})
-			case "tier", "genes":
-				d.Main = append(d.Main, field{s, s.Default})
-			default:
+			if isMain(d.Name, s.Name) {
+				d.Main = append(d.Main, field{s, cmp.Or(views()[d.Name].Start[s.Name], s.Default)})
+			} else {
 				d.More = append(d.More, field{s, s.Default})
 			}
 		}
-		if _, playable := lenses[d.Name]; playable {
-			doors = append(doors, d)
+		if views()[d.Name].playable() {
+			forms = append(forms, d)
 		}
 	}
-	return render(w, http.StatusOK, "lobby", page{Title: "Play", Tab: "play", Body: map[string]any{"Doors": doors, "Open": l.plays.all()}})
+	return render(w, http.StatusOK, "lobby", page{Title: "Play", Tab: "play", Body: map[string]any{"Worlds": forms, "Open": l.plays.all()}})
 }
 
 func readRequest(form url.Values) (pool.Request, error) {
 	request := pool.Request{World: form.Get("world"), Settings: world.Settings{}, Agent: strings.TrimSpace(form.Get("name")), Via: viaBlind}
-	if _, playable := lenses[request.World]; !playable {
+	if !views()[request.World].playable() {
 		return request, errors.New("that world cannot be played here")
 	} else if request.Agent == "" {
 		return request, errors.New("give a name to store the episode under")
@@ -111,7 +110,7 @@ func readRequest(form url.Values) (pool.Request, error) {
 	if typed := strings.TrimSpace(form.Get("seed")); typed != "" {
 		seed, err := strconv.ParseInt(typed, 10, 64)
 		if err != nil {
-			seed = -1 // for the table to refuse, in its own words
+			seed = -1 // for the pool to refuse, in its own words
 		}
 		request.Seed, request.Via = &seed, viaChosen
 	}
@@ -121,22 +120,22 @@ func readRequest(form url.Values) (pool.Request, error) {
 func (l *Lab) start(w http.ResponseWriter, r *http.Request) error {
 	err := r.ParseForm()
 	var request pool.Request
-	var seat *pool.Session
+	var session *pool.Session
 	if err == nil {
 		request, err = readRequest(r.PostForm)
 	}
 	if err == nil {
-		seat, err = l.table.Open(r.Context(), request)
+		session, err = l.pool.Open(r.Context(), request)
 	}
-	if err == nil {
-		_, err = seat.Call(lenses[request.World].opening, nil)
+	if err == nil && views()[request.World].Opening != "" {
+		_, err = session.Call(views()[request.World].Opening, nil)
 	}
 	if err != nil {
 		return problem{http.StatusBadRequest, err.Error(), link{"Back to the settings", "/play"}}
 	}
-	group := &record.Group{World: request.World, Settings: seat.Brief().Settings, Split: episode.Split.Default}
-	l.plays.add(&play{Session: seat, Condition: condition(group), world: request.World, seed: request.Seed})
-	http.Redirect(w, r, "/play/"+seat.ID, http.StatusSeeOther)
+	group := &record.Group{World: request.World, Settings: session.Brief().Settings, Split: episode.Split.Default}
+	l.plays.add(&play{Session: session, Condition: condition(group), world: request.World, seed: request.Seed})
+	http.Redirect(w, r, "/play/"+session.ID, http.StatusSeeOther)
 	return nil
 }
 
@@ -157,50 +156,59 @@ func (l *Lab) findPlay(w http.ResponseWriter, r *http.Request) (*play, error) {
 	return nil, err
 }
 
-// A bench is the page of an episode in play.
-type bench struct {
-	*notebook
-	ID, Player string
-	Condition  []string
-	Brief      world.Brief
-	Idle       string
-	Step       int       // the calls so far
-	Left       int       // of the budget
-	Latest     []reading // first
-	Refusal    string
+// A state is the page of an episode in play.
+type state struct {
+	view.Page
+	Player    string
+	Condition []string
+	Brief     world.Brief
+	Idle      string
+	Step      int // the calls so far
+	Left      int // of the budget
+	Controls  template.HTML
+	Refusal   string
 }
 
 // Share is how much of the budget is left.
-func (b bench) Share() float64 { return float64(b.Left) / float64(max(1, b.Brief.Budget)) }
+func (b state) Share() float64 { return float64(b.Left) / float64(max(1, b.Brief.Budget)) }
 
-func (p *play) bench() (bench, error) {
-	calls, lens := p.Calls(), lenses[p.world]
+func (p *play) state() (state, error) {
+	calls, own := p.Calls(), views()[p.world]
 	if calls == nil {
-		return bench{}, problem{http.StatusConflict, "the episode has ended", link{"See how it went", "/episodes/" + p.ID}}
+		return state{}, problem{http.StatusConflict, "the episode has ended", link{"See how it went", "/episodes/" + p.ID}}
 	}
-	n, err := lens.notebook(lens.opened(calls), calls)
-	b := bench{notebook: n, ID: p.ID, Player: p.Agent, Condition: p.Condition, Brief: p.Brief(), Step: len(calls)}
-	b.Left, b.Latest = b.Brief.Budget-len(n.Readings), slices.Clone(n.Readings)
-	slices.Reverse(b.Latest)
+	brief := p.Brief()
+	read, err := own.read(&view.Episode{Settings: brief.Settings, Budget: brief.Budget, Calls: calls})
+	if read.Arguments == nil {
+		read.Arguments = fields
+	}
+	b := state{Page: read, Player: p.Agent, Condition: p.Condition, Brief: brief, Step: len(calls), Left: brief.Budget - read.Spent}
+	if len(calls) == 0 {
+		return b, err
+	}
 	last := calls[len(calls)-1]
 	// The example that follows is for those who write their own calls.
 	b.Refusal, _, _ = strings.Cut(refusal(last), ". Call "+last.Tool+" like this")
 	return b, err
 }
 
-func (l *Lab) bench(w http.ResponseWriter, r *http.Request) error {
+func (l *Lab) inPlay(w http.ResponseWriter, r *http.Request) error {
 	p, err := l.findPlay(w, r)
 	if p == nil {
 		return err
 	}
-	b, err := p.bench()
+	b, err := p.state()
 	if err != nil {
 		return err
 	}
-	if idle := l.table.Idle(); idle < 24*time.Hour {
-		b.Idle = fixed(-1, tenth(idle.Minutes()))
+	b.Controls, err = execute(views()[p.world].templates, "play", b.Data)
+	if err != nil {
+		return err
 	}
-	return render(w, http.StatusOK, "bench", page{Title: "In play", Tab: "play", Body: b})
+	if idle := l.pool.Idle(); idle < 24*time.Hour {
+		b.Idle = view.Fixed(-1, view.Tenth(idle.Minutes()))
+	}
+	return render(w, http.StatusOK, "play", page{Title: "In play", Tab: "play", Body: b})
 }
 
 // move plays one call. A form names the step that it was shown at, so that one
@@ -212,7 +220,7 @@ func (l *Lab) move(w http.ResponseWriter, r *http.Request) error {
 	}
 	p.turn.Lock()
 	defer p.turn.Unlock()
-	b, err := p.bench()
+	b, err := p.state()
 	if err != nil {
 		return err
 	}
@@ -223,7 +231,7 @@ func (l *Lab) move(w http.ResponseWriter, r *http.Request) error {
 		return problem{http.StatusConflict, "the episode has moved on since that page was shown, so nothing was done", back}
 	}
 	tool := r.PostForm.Get("tool")
-	arguments, err := lenses[p.world].arguments(b.notebook, tool, r.PostForm)
+	arguments, err := b.Arguments(tool, r.PostForm)
 	if err != nil {
 		return problem{http.StatusBadRequest, err.Error(), back}
 	}
@@ -232,16 +240,19 @@ func (l *Lab) move(w http.ResponseWriter, r *http.Request) error {
 		return problem{http.StatusServiceUnavailable, err.Error(), back}
 	}
 	if reply.Done {
-		l.contest(p.ID)
+		l.startBaselines(p.ID)
 	}
 	http.Redirect(w, r, back.URL, http.StatusSeeOther)
 	return nil
 }
 
-func formNumber(form url.Values, field, what string) (float64, error) {
-	value, err := strconv.ParseFloat(strings.TrimSpace(form.Get(field)), 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, errors.New("give a number, such as 0.42, for " + what)
+// fields is the arguments of a move whose view does not read them itself.
+func fields(_ string, form url.Values) (any, error) {
+	arguments := map[string]string{}
+	for name := range form {
+		if name != "tool" && name != "step" {
+			arguments[name] = form.Get(name)
+		}
 	}
-	return value, nil
+	return arguments, nil
 }

@@ -17,45 +17,45 @@ import (
 	"luca/world"
 )
 
-// patience is how long a page waits for a newer edition before it shows the one that it has.
+// patience is how long a page waits for a newer rendering before it shows the one that it has.
 const patience = 100 * time.Millisecond
 
-// An edition is a section of the report as it stood at one version of the index.
-type edition struct {
+// A rendering is a section of the report as it stood at one version of the index.
+type rendering struct {
 	version string
 	html    template.HTML // empty if there is nothing to show
 	err     error
 }
 
-// A press keeps the latest edition of one section under one filter.
-type press struct {
-	mu       sync.Mutex
-	latest   *edition
-	printing chan struct{} // closed when the next is ready; nil if none is being made
+// A renderer keeps the latest rendering of one section under one filter.
+type renderer struct {
+	mu     sync.Mutex
+	latest *rendering
+	ready  chan struct{} // closed when the next is ready; nil if none is being made
 }
 
-// edition returns the one of the given version, or an earlier one while that is being made.
-func (p *press) edition(ctx context.Context, work *workshop, version string, compose func() *edition) (*edition, error) {
+// get returns the one of the given version, or an earlier one while that is being made.
+func (p *renderer) get(ctx context.Context, jobs *jobs, version string, compose func() *rendering) (*rendering, error) {
 	p.mu.Lock()
-	if p.printing == nil && (p.latest == nil || p.latest.version != version) {
-		p.printing = make(chan struct{})
-		work.run(func(context.Context) {
+	if p.ready == nil && (p.latest == nil || p.latest.version != version) {
+		p.ready = make(chan struct{})
+		jobs.run(func(context.Context) {
 			next := compose()
 			p.mu.Lock()
 			defer p.mu.Unlock()
-			close(p.printing)
-			p.latest, p.printing = next, nil
+			close(p.ready)
+			p.latest, p.ready = next, nil
 		})
 	}
 	var enough <-chan time.Time
 	if p.latest != nil {
 		enough = time.After(patience)
 	}
-	printing := p.printing
+	ready := p.ready
 	p.mu.Unlock()
-	if printing != nil {
+	if ready != nil {
 		select {
-		case <-printing:
+		case <-ready:
 		case <-enough:
 		case <-ctx.Done():
 			return nil, ctx.Err()
@@ -78,15 +78,15 @@ func (l *Lab) results(w http.ResponseWriter, r *http.Request) error {
 		sections = append(sections, link{each, with("/", url.Values(f), "section", each)})
 	}
 	body := map[string]any{"Section": id, "Sections": sections}
-	err := l.index.view(func() error {
+	err := l.index.read(func() error {
 		version, body["Episodes"], body["Form"] = l.index.version, len(l.index.started), newForm("/", query, f.menus(l.index))
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	p := l.presses.get(with(id, url.Values(f)), func() *press { return new(press) })
-	e, err := p.edition(r.Context(), l.work, version, func() *edition { return l.compose(id, f) })
+	p := l.sections.get(with(id, url.Values(f)), func() *renderer { return new(renderer) })
+	e, err := p.get(r.Context(), l.jobs, version, func() *rendering { return l.compose(id, f) })
 	if err != nil || unchanged(w, r, e.version) {
 		return err
 	}
@@ -94,9 +94,9 @@ func (l *Lab) results(w http.ResponseWriter, r *http.Request) error {
 	return render(w, http.StatusOK, "results", page{Title: "Results", Tab: "results", Version: e.version, Body: body})
 }
 
-func (l *Lab) compose(id string, f filter) *edition {
-	e := new(edition)
-	e.err = l.index.view(func() error {
+func (l *Lab) compose(id string, f filter) *rendering {
+	e := new(rendering)
+	e.err = l.index.read(func() error {
 		e.version = l.index.version
 		// With no Fetch, a sample run is a link, and so is withheld like any episode.
 		section, err := report.New(f.pick(l.index), world.All()).Section(id)

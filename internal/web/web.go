@@ -1,15 +1,13 @@
-// Package web is the lab's pages: results, transcripts, organisms and play.
+// Package web is the lab's pages: results, transcripts, drawings and play.
 //
 // Pages are rendered here and work offline. They show the truth, so the
 // handler belongs behind the operator's token.
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 
 	"luca/episode"
 	"luca/internal/pool"
@@ -19,15 +17,15 @@ import (
 // Lab serves the pages.
 type Lab struct {
 	db     *store.DB
-	table  *pool.Pool
+	pool   *pool.Pool
 	secret episode.Secret
 	routes *http.ServeMux
 
-	index   *index
-	presses *memo[*press]
-	rivals  *memo[*contest]
-	plays   plays
-	work    *workshop
+	index     *index
+	sections  *cache[*renderer]
+	baselines *cache[*baselineJob]
+	plays     plays
+	jobs      *jobs
 }
 
 // policy admits our own script and styles alone, so that no text from a model
@@ -35,27 +33,27 @@ type Lab struct {
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// New makes a lab on a database and the table that stores into it. It reads
+// New makes a lab on a database and the pool that stores into it. It reads
 // nothing until a page is asked for.
-func New(db *store.DB, t *pool.Pool, secret episode.Secret) *Lab {
+func New(db *store.DB, p *pool.Pool, secret episode.Secret) *Lab {
 	l := &Lab{
-		db: db, table: t, secret: secret, routes: http.NewServeMux(),
-		index: newIndex(db), presses: newMemo[*press](64), rivals: newMemo[*contest](64), work: newWorkshop(),
+		db: db, pool: p, secret: secret, routes: http.NewServeMux(),
+		index: newIndex(db), sections: newCache[*renderer](64), baselines: newCache[*baselineJob](64), jobs: newJobs(),
 	}
 	for pattern, handle := range map[string]handler{
-		"GET /{$}":                    l.results,
-		"GET /episodes":               l.episodes,
-		"GET /episodes/{id}":          l.episode,
-		"GET /episodes/{id}/record":   l.download,
-		"POST /episodes/{id}/rivals":  l.challenge,
-		"GET /episodes/{id}/organism": l.organism,
-		"GET /episodes/{id}/drawing":  l.drawing,
-		"GET /play":                   l.lobby,
-		"POST /play":                  l.start,
-		"GET /play/{id}":              l.bench,
-		"POST /play/{id}":             l.move,
-		"GET /assets/{name}":          serveAsset,
-		"/":                           func(http.ResponseWriter, *http.Request) error { return errNoPage },
+		"GET /{$}":                      l.results,
+		"GET /episodes":                 l.episodes,
+		"GET /episodes/{id}":            l.episode,
+		"GET /episodes/{id}/record":     l.download,
+		"POST /episodes/{id}/baselines": l.requestBaselines,
+		"GET /episodes/{id}/{world}":    l.truth,
+		"GET /episodes/{id}/drawing":    l.drawing,
+		"GET /play":                     l.lobby,
+		"POST /play":                    l.start,
+		"GET /play/{id}":                l.inPlay,
+		"POST /play/{id}":               l.move,
+		"GET /assets/{name}":            serveAsset,
+		"/":                             func(http.ResponseWriter, *http.Request) error { return errNoPage },
 	} {
 		l.routes.Handle(pattern, handle)
 	}
@@ -69,7 +67,7 @@ func (l *Lab) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // Close ends the lab's work in the background, after which the database may be closed.
-func (l *Lab) Close() { l.work.close() }
+func (l *Lab) Close() { l.jobs.close() }
 
 // A handler's error is shown as a page.
 type handler func(http.ResponseWriter, *http.Request) error
@@ -104,35 +102,3 @@ func refuse(status int, format string, args ...any) problem {
 }
 
 var errNoPage = refuse(http.StatusNotFound, "there is no such page")
-
-// A workshop runs what outlasts a request.
-type workshop struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	mu     sync.Mutex
-	jobs   sync.WaitGroup
-	// turn is held by whatever keeps a processor busy for long, so that pages still answer.
-	turn sync.Mutex
-}
-
-func newWorkshop() *workshop {
-	w := new(workshop)
-	w.ctx, w.cancel = context.WithCancel(context.Background())
-	return w
-}
-
-// run starts a job, unless the workshop has closed.
-func (w *workshop) run(job func(context.Context)) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.ctx.Err() == nil {
-		w.jobs.Go(func() { job(w.ctx) })
-	}
-}
-
-func (w *workshop) close() {
-	w.mu.Lock()
-	w.cancel()
-	w.mu.Unlock()
-	w.jobs.Wait()
-}

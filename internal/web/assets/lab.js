@@ -8,14 +8,15 @@ const parse = (html) => new DOMParser().parseFromString(html, "text/html").getEl
 // What has been typed and not yet accepted outlives a reload.
 const fields = (form) => [...form.elements].filter((f) => f.name && !["hidden", "submit"].includes(f.type));
 
+const draftKey = (form) => `${location.pathname}/${form.dataset.draft}`;
+
 function saveDraft({ target }) {
-  const key = target.form?.dataset.draft;
-  if (key) sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(new FormData(target.form))));
+  if (target.form?.dataset.draft) sessionStorage.setItem(draftKey(target.form), JSON.stringify(Object.fromEntries(new FormData(target.form))));
 }
 
 function restoreDrafts() {
   for (const form of main.querySelectorAll("form[data-draft]")) {
-    const draft = JSON.parse(sessionStorage.getItem(form.dataset.draft)) ?? {};
+    const draft = JSON.parse(sessionStorage.getItem(draftKey(form))) ?? {};
     for (const field of fields(form).filter((f) => f.name in draft)) {
       if (field.type === "radio") field.checked = field.value === draft[field.name];
       else if (field.value !== draft[field.name]) {
@@ -102,7 +103,7 @@ main.addEventListener("submit", (event) => {
 });
 
 main.addEventListener("input", saveDraft);
-main.addEventListener("reset", ({ target }) => sessionStorage.removeItem(target.dataset.draft));
+main.addEventListener("reset", ({ target }) => sessionStorage.removeItem(draftKey(target)));
 
 main.addEventListener("change", ({ target: { form } }) => {
   if (!form || !("instant" in form.dataset)) return;
@@ -127,20 +128,4 @@ async function follow() {
   setTimeout(() => follow().then(poll, poll), 1500);
 })();
 
-// In an organism, the node that is pointed at or in focus shows its own edges.
-function spotlight({ target }) {
-  const drawing = main.querySelector(".anatomy");
-  if (!drawing) return;
-  const id = target.closest(".node")?.dataset.id;
-  const lit = new Set([id]);
-  drawing.classList.toggle("spotlit", Boolean(id));
-  for (const edge of drawing.querySelectorAll(".edge")) {
-    const { from, to } = edge.dataset;
-    if (edge.classList.toggle("lit", from === id || to === id)) lit.add(from).add(to);
-  }
-  for (const node of drawing.querySelectorAll(".node")) node.classList.toggle("lit", lit.has(node.dataset.id));
-}
-
-document.addEventListener("pointerover", spotlight);
-document.addEventListener("focusin", spotlight);
 restoreDrafts();

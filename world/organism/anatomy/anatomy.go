@@ -85,14 +85,15 @@ func (a *Anatomy) faultOn(target int) organism.FaultType {
 	return a.Fault.Type
 }
 
-// Census counts the parts, a line for genes and a line for edges.
-func (a *Anatomy) Census() [2]string {
+// Counts counts the parts, a line for genes and a line for edges.
+func (a *Anatomy) Counts() [2]string {
 	roles := map[string]int{}
 	var edges, within, inhibiting int
 	for i, gene := range a.Genes {
 		roles[a.role(i)]++
 		for _, input := range gene.Inputs {
-			if edges++; a.Genes[input.Gene].Module == gene.Module {
+			edges++
+			if a.Genes[input.Gene].Module == gene.Module {
 				within++
 			}
 			if input.Weight < 0 {

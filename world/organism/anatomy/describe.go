@@ -18,8 +18,8 @@ const maxListed = 12
 // only a large organism's focus.
 func (a *Anatomy) Describe() string {
 	var text strings.Builder
-	w, f, census := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0), a.focus(), a.Census()
-	fmt.Fprintf(w, "Organism of the %s tier\n  %s\n  %s\n", a.Tier, census[0], census[1])
+	w, f, counts := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0), a.focus(), a.Counts()
+	fmt.Fprintf(w, "Organism of the %s tier\n  %s\n  %s\n", a.Tier, counts[0], counts[1])
 	if a.Fault != nil {
 		fmt.Fprintf(w, "\nFault\n  %s on %s\n", a.Fault.Type, a.Name(a.Fault.Target))
 	}

@@ -35,7 +35,7 @@ const (
 type drawing struct {
 	Width, Height, LegendY float64
 	NetworkX, PhenotypesX  float64
-	Census                 [2]string
+	Counts                 [2]string
 	Scope                  string
 	Modules                []oval
 	Genes, Signals         []node
@@ -76,7 +76,7 @@ type edge struct {
 // same in a file and in a page; its ink is the CSS color of its root.
 func (a *Anatomy) Draw(w io.Writer) error {
 	f := a.focus()
-	d := &drawing{Census: a.Census(), Disease: a.Fault != nil}
+	d := &drawing{Counts: a.Counts(), Disease: a.Fault != nil}
 	places := a.placeModules(d, f)
 	a.addGenes(d, f, places)
 	a.addSignals(d, f, places)
@@ -146,7 +146,8 @@ func (a *Anatomy) untangle(f focus, places map[int]point) {
 			for i, g := range module {
 				for _, h := range module[:i] {
 					before := length(g) + length(h)
-					if places[g], places[h] = places[h], places[g]; length(g)+length(h) > before-1 {
+					places[g], places[h] = places[h], places[g]
+					if length(g)+length(h) > before-1 {
 						places[g], places[h] = places[h], places[g]
 					}
 				}

@@ -82,7 +82,8 @@ func (a *Anatomy) interest() []float64 {
 		own[a.Fault.Target] = faultInterest
 	} else if a.Fault != nil {
 		for i, gene := range a.Signal(a.Fault.Target).Targets {
-			if own[gene] = max(own[gene], drivenInterest); i < 3 {
+			own[gene] = max(own[gene], drivenInterest)
+			if i < 3 {
 				own[gene] = faultInterest
 			}
 		}

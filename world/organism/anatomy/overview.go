@@ -35,7 +35,8 @@ func (a *Anatomy) overview(f focus, width, y float64) *overview {
 		for _, gene := range genes {
 			shift[m] = max(shift[m], a.shift(gene))
 		}
-		if order[m], rank[m] = m, shift[m]; slices.Contains(f.modules, m) {
+		order[m], rank[m] = m, shift[m]
+		if slices.Contains(f.modules, m) {
 			rank[m] += 2
 		}
 	}

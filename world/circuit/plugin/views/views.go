@@ -1,21 +1,29 @@
-package web
+// Package views is the circuit world's part of the web lab.
+package views
 
 import (
+	"embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"net/url"
 	"strconv"
 	"strings"
 
-	"luca/record"
+	"luca/view"
 	"luca/world/circuit"
 )
 
-// circuitNotes is the part of a notebook that only the circuit world has.
-type circuitNotes struct {
-	circuit.Info
+//go:embed *.html *.css
+var files embed.FS
+
+// View plays and reads a circuit.
+var View = view.View{Files: files, Opening: circuit.ToolObserve, Read: read}
+
+// A page is what an agent has seen and said, and the truth once it has been scored.
+type page struct {
+	view.Measurements
+	Info     circuit.Info
 	measured []circuit.Observation
 	Truth    *circuit.Circuit
 }
@@ -29,49 +37,47 @@ func spellQuery(q circuit.Query) string {
 	var parts []string
 	for i, level := range clamps(q) {
 		if level != 0 {
-			parts = append(parts, clampable[i:i+1]+" = "+fixed(-1, level))
+			parts = append(parts, clampable[i:i+1]+" = "+view.Fixed(-1, level))
 		}
 	}
 	return strings.Join(parts, ", ")
 }
 
-func readCircuit(n *notebook, opening json.RawMessage, calls []record.Call) error {
-	c := new(circuitNotes)
-	n.Circuit, n.Low, n.High, n.Tolerance = c, -1.1, 1.1, circuit.Noise
-	errs := []error{json.Unmarshal(opening, &c.Info)}
-	for i, label := range c.Outputs {
-		n.Outputs = append(n.Outputs, output{Label: label, Rest: c.Initial[0].Values[i]})
+func read(e *view.Episode) (view.Page, error) {
+	p := &page{Measurements: view.Measurements{Episode: e, Low: -1.1, High: 1.1, Tolerance: circuit.Noise}}
+	errs := []error{json.Unmarshal(e.Opening, &p.Info)}
+	for i, label := range p.Info.Outputs {
+		p.Outputs = append(p.Outputs, view.Output{Label: label, Rest: p.Info.Initial[0].Values[i]})
 	}
-	for i, q := range c.Queries {
-		n.Predictions = append(n.Predictions, prediction{ID: strconv.Itoa(i), Label: spellQuery(q)})
+	for i, q := range p.Info.Queries {
+		p.Predictions = append(p.Predictions, view.Prediction{ID: strconv.Itoa(i), Label: spellQuery(q)})
 	}
-	for i, call := range calls {
+	for i, call := range e.Calls {
 		switch {
 		case call.Refused:
 		case call.Tool == circuit.ToolExperiment:
 			var result circuit.Measurement
 			errs = append(errs, json.Unmarshal(call.Result, &result))
-			c.measured, n.Gists[i] = append(c.measured, result.Observation), spellQuery(result.Query)
-			n.Readings = append(n.Readings, reading{Call: i, Label: n.Gists[i], Values: result.Values[:]})
+			p.measured = append(p.measured, result.Observation)
+			p.Readings = append(p.Readings, view.Reading{Call: i, Note: view.Note{Text: spellQuery(result.Query)}, Values: result.Values[:]})
 		case call.Tool == circuit.ToolPredict:
 			var read circuit.Prediction
 			errs = append(errs, json.Unmarshal(call.Read, &read))
-			for j := range n.Predictions {
-				n.Predictions[j].Answer = read.Prediction[j][:]
+			for j := range p.Predictions {
+				p.Predictions[j].Answer = read.Prediction[j][:]
 			}
 		}
 	}
-	return errors.Join(errs...)
-}
-
-func revealCircuit(n *notebook, encoded json.RawMessage) error {
-	var truth circuit.Truth
-	err := json.Unmarshal(encoded, &truth)
-	n.Circuit.Truth = &truth.Coefficients
-	for i := range n.Predictions {
-		n.Predictions[i].Truth = truth.Targets[i][:]
+	if e.Scored() {
+		var truth circuit.Truth
+		errs, p.Truth = append(errs, json.Unmarshal(e.Record.Truth, &truth)), &truth.Coefficients
+		for i := range p.Predictions {
+			p.Predictions[i].Truth = truth.Targets[i][:]
+		}
 	}
-	return err
+	result := p.Page(p, map[int]view.Note{})
+	result.Arguments = p.arguments
+	return result, errors.Join(errs...)
 }
 
 // A wire is an edge in the circuit's diagram.
@@ -82,13 +88,13 @@ type wire struct {
 }
 
 // Width is how thick the wire is drawn.
-func (w wire) Width() float64 { return tenth(1.2 + 3.5*math.Abs(w.Weight)) }
+func (w wire) Width() float64 { return view.Tenth(1.2 + 3.5*math.Abs(w.Weight)) }
 
 // Wires lists the diagram's edges, whose weights are 0 until they are revealed.
-func (c *circuitNotes) Wires() []wire {
+func (p *page) Wires() []wire {
 	var t circuit.Circuit
-	if c.Truth != nil {
-		t = *c.Truth
+	if p.Truth != nil {
+		t = *p.Truth
 	}
 	return []wire{
 		{"wu", "M60 50 172 92", 128, 60, t.WU}, {"wv", "M60 160 172 118", 128, 160, t.WV}, {"wx", "M222 105H340", 278, 96, t.WX},
@@ -115,22 +121,22 @@ type dot struct {
 }
 
 // Sweeps has one for each node that can be clamped.
-func (c *circuitNotes) Sweeps() (sweeps [len(clampable)]sweep) {
+func (p *page) Sweeps() (sweeps [len(clampable)]sweep) {
 	for i := range sweeps {
 		s := &sweeps[i]
 		s.Node = clampable[i : i+1]
 		plot := func(level float64, values circuit.Pair) {
 			for j, value := range values {
-				s.Dots = append(s.Dots, dot{tenth(110 + 72*level), tenth(88 - 72*value), c.Outputs[j], c.Outputs[j] + " = " + fixed(3, value)})
+				s.Dots = append(s.Dots, dot{view.Tenth(110 + 72*level), view.Tenth(88 - 72*value), p.Info.Outputs[j], p.Info.Outputs[j] + " = " + view.Fixed(3, value)})
 			}
 		}
 		if s.Node != "x" { // which does not rest at 0
-			plot(0, c.Initial[0].Values)
+			plot(0, p.Info.Initial[0].Values)
 		}
-		for _, action := range c.Experiments {
+		for _, action := range p.Info.Experiments {
 			if level := clamps(action.Query)[i]; level != 0 {
 				o := offer{action.ID, spellQuery(action.Query), action.MaxReplicates}
-				for _, m := range c.measured {
+				for _, m := range p.measured {
 					if m.Query == action.Query {
 						o.Left--
 						plot(level, m.Values)
@@ -143,18 +149,19 @@ func (c *circuitNotes) Sweeps() (sweeps [len(clampable)]sweep) {
 	return sweeps
 }
 
-func circuitArguments(n *notebook, tool string, form url.Values) (any, error) {
+func (p *page) arguments(tool string, form url.Values) (any, error) {
 	switch tool {
 	case circuit.ToolExperiment:
 		return circuit.Experiment{ActionID: form.Get("action_id")}, nil
 	case circuit.ToolPredict:
 		var answer circuit.Prediction
-		for i, p := range n.Predictions {
-			for j, o := range n.Outputs {
-				var err error
-				if answer.Prediction[i][j], err = formNumber(form, o.Label+p.ID, fmt.Sprintf("%s where %s", o.Label, p.Label)); err != nil {
+		for i, query := range p.Predictions {
+			for j, o := range p.Outputs {
+				value, err := view.Number(form.Get(o.Label+query.ID), o.Label+" where "+query.Label)
+				if err != nil {
 					return nil, err
 				}
+				answer.Prediction[i][j] = value
 			}
 		}
 		return answer, nil

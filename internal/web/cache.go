@@ -5,19 +5,19 @@ import (
 	"sync"
 )
 
-// A memo keeps the values of the keys most lately used.
-type memo[V any] struct {
+// A cache keeps the values of the keys most lately used.
+type cache[V any] struct {
 	size   int
 	mu     sync.Mutex
 	keys   []string // the latest last
 	values map[string]V
 }
 
-func newMemo[V any](size int) *memo[V] { return &memo[V]{size: size, values: map[string]V{}} }
+func newCache[V any](size int) *cache[V] { return &cache[V]{size: size, values: map[string]V{}} }
 
 // get returns a key's value. One that is missing comes from create, which must
 // be quick, or is the zero value if create is nil.
-func (m *memo[V]) get(key string, create func() V) V {
+func (m *cache[V]) get(key string, create func() V) V {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if i := slices.Index(m.keys, key); i >= 0 {

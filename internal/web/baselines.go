@@ -15,71 +15,71 @@ import (
 	"luca/world"
 )
 
-// A contest plays the built-in agents on one episode's world, and then audits
+// A baselineJob plays the built-in agents on one episode's world, and then audits
 // that episode. Their episodes are not stored: a game must not add a seed to
 // the means of a study in the same database.
-type contest struct {
+type baselineJob struct {
 	mu    sync.Mutex
-	state contestState
+	state baselines
 }
 
-type contestState struct {
-	Rivals  []*record.Record
+type baselines struct {
+	Played  []*record.Record
 	Waiting []string // the agents yet to finish
 	Busy    bool
 	Err     error
 }
 
-func (c *contest) update(change func(*contestState)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	change(&c.state)
+func (j *baselineJob) update(change func(*baselines)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change(&j.state)
 }
 
-// now is nil for a contest that was never held.
-func (c *contest) now() *contestState {
-	if c == nil {
+// now is nil for a job that was never started.
+func (j *baselineJob) now() *baselines {
+	if j == nil {
 		return nil
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return new(c.state)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return new(j.state)
 }
 
 // version is empty once there is nothing more to wait for.
-func (s *contestState) version() string {
+func (s *baselines) version() string {
 	if s == nil || !s.Busy {
 		return ""
 	}
-	return fmt.Sprint(len(s.Rivals), "+", len(s.Waiting))
+	return fmt.Sprint(len(s.Played), "+", len(s.Waiting))
 }
 
-// contest starts one for an episode, unless it has been held.
-func (l *Lab) contest(id string) {
-	l.rivals.get(id, func() *contest {
-		c := &contest{state: contestState{Busy: true}}
-		l.work.run(func(ctx context.Context) {
-			l.work.turn.Lock()
-			defer l.work.turn.Unlock()
-			err := l.hold(ctx, c, id)
-			c.update(func(s *contestState) { s.Waiting, s.Busy, s.Err = nil, false, err })
+// startBaselines starts the job for an episode, unless it has been started.
+func (l *Lab) startBaselines(id string) {
+	l.baselines.get(id, func() *baselineJob {
+		j := &baselineJob{state: baselines{Busy: true}}
+		l.jobs.run(func(ctx context.Context) {
+			l.jobs.heavy.Lock()
+			defer l.jobs.heavy.Unlock()
+			err := l.playBaselines(ctx, j, id)
+			j.update(func(s *baselines) { s.Waiting, s.Busy, s.Err = nil, false, err })
 		})
-		return c
+		return j
 	})
 }
 
-func (l *Lab) hold(ctx context.Context, c *contest, id string) error {
+func (l *Lab) playBaselines(ctx context.Context, j *baselineJob, id string) error {
 	r, err := l.db.Get(id)
 	if err != nil {
 		return err
 	}
-	env, err := l.restage(r)
+	env, err := l.envOf(r)
 	if err != nil {
 		return err
 	}
-	w, _ := world.Find(r.World) // which restage has found
+	w, _ := world.Find(r.World) // which envOf has found
 	players := agent.Builtins(w)
-	c.update(func(s *contestState) {
+	j.update(func(s *baselines) {
 		for _, player := range players {
 			s.Waiting = append(s.Waiting, player.Name)
 		}
@@ -92,14 +92,14 @@ func (l *Lab) hold(ctx context.Context, c *contest, id string) error {
 		if err != nil {
 			return err
 		}
-		rival, _ := live.Play(ctx, player.Agent) // its record says how it ended
-		c.update(func(s *contestState) { s.Rivals, s.Waiting = append(s.Rivals, rival), s.Waiting[1:] })
+		played, _ := live.Play(ctx, player.Agent) // its record says how it ended
+		j.update(func(s *baselines) { s.Played, s.Waiting = append(s.Played, played), s.Waiting[1:] })
 	}
 	if !audit.Due(&r.Summary) {
 		return nil
 	}
 	reference, _ := audit.ReferenceOf(r.World)
-	auditor := audit.Runner{Stored: func(string) (*record.Record, error) { return c.now().rival(reference.Agent.Name), nil }}
+	auditor := audit.Runner{Stored: func(string) (*record.Record, error) { return j.now().find(reference.Agent.Name), nil }}
 	audited, err := auditor.Episode(ctx, env, r)
 	if err != nil {
 		return err
@@ -109,10 +109,10 @@ func (l *Lab) hold(ctx context.Context, c *contest, id string) error {
 	return l.db.Flush()
 }
 
-// rival returns a built-in agent's episode, or nil if it has not been played.
-func (s *contestState) rival(name string) *record.Record {
+// find returns a built-in agent's episode, or nil if it has not been played.
+func (s *baselines) find(name string) *record.Record {
 	if s != nil {
-		for _, r := range s.Rivals {
+		for _, r := range s.Played {
 			if r.Agent == name {
 				return r
 			}
@@ -121,10 +121,10 @@ func (s *contestState) rival(name string) *record.Record {
 	return nil
 }
 
-func (l *Lab) challenge(w http.ResponseWriter, r *http.Request) error {
+func (l *Lab) requestBaselines(w http.ResponseWriter, r *http.Request) error {
 	stored, err := l.load(r.PathValue("id"))
 	if err == nil {
-		l.contest(stored.ID)
+		l.startBaselines(stored.ID)
 		http.Redirect(w, r, "/episodes/"+stored.ID, http.StatusSeeOther)
 	}
 	return err
@@ -139,11 +139,11 @@ type peer struct {
 
 const maxPeers = 24
 
-// peers lists the stored episodes of an instance under the same settings, and the contest's, best first.
-func (l *Lab) peers(r *record.Record, state *contestState) ([]peer, error) {
+// peers lists the stored episodes of an instance under the same settings, and the job's, best first.
+func (l *Lab) peers(r *record.Record, state *baselines) ([]peer, error) {
 	self := "/episodes/" + r.ID
-	peers, stageKey := []peer{{Summary: &r.Summary, Self: true}}, withoutAgent(r.Group)
-	filter := store.Filter{Group: func(g *record.Group) bool { return withoutAgent(g) == stageKey }, Seeds: record.Seeds{{First: r.Seed, Last: r.Seed}}}
+	peers, env := []peer{{Summary: &r.Summary, Self: true}}, withoutAgent(r.Group)
+	filter := store.Filter{Group: func(g *record.Group) bool { return withoutAgent(g) == env }, Seeds: record.Seeds{{First: r.Seed, Last: r.Seed}}}
 	stored := map[string]bool{r.Key(): true}
 	for s, err := range l.db.Summaries(filter) {
 		if err != nil {
@@ -156,9 +156,9 @@ func (l *Lab) peers(r *record.Record, state *contestState) ([]peer, error) {
 		}
 	}
 	if state != nil {
-		for _, rival := range state.Rivals {
-			if !stored[rival.Key()] {
-				peers = append(peers, peer{Summary: &rival.Summary, Beside: with(self, nil, "builtin", rival.Agent)})
+		for _, played := range state.Played {
+			if !stored[played.Key()] {
+				peers = append(peers, peer{Summary: &played.Summary, Beside: with(self, nil, "builtin", played.Agent)})
 			}
 		}
 	}
@@ -166,7 +166,7 @@ func (l *Lab) peers(r *record.Record, state *contestState) ([]peer, error) {
 	return peers, nil
 }
 
-// unplayed reports whether a contest would add a built-in agent to the peers, or an audit.
+// unplayed reports whether the job would add a built-in agent to the peers, or an audit.
 func unplayed(r *record.Record, peers []peer) bool {
 	w, err := world.Find(r.World)
 	return err == nil && (audit.Due(&r.Summary) || slices.ContainsFunc(agent.Builtins(w), func(player agent.Builtin) bool {

@@ -1,0 +1,209 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"luca/record"
+	"luca/report"
+)
+
+// Sizes, in the heat map's own units. The template has the same ones.
+const (
+	width        = 1180
+	room         = width - 132 - 84 // less the rows' names, and the last column's label
+	rowHeight    = 26
+	beliefHeight = 96
+	gainHeight   = 44
+	panelGap     = 20
+	minColumn    = 4  // narrower ones are merged
+	minLabelled  = 12 // narrower ones have no label
+	minNumbered  = 27 // or no values
+	maxColumn    = 120
+)
+
+// A Heatmap charts an episode's experiments from left to right: a heat map of
+// their readings and, once audited, the belief and the information that followed.
+type Heatmap struct {
+	Width, Height, Top, Span, Pitch float64
+	Cell, Half                      float64 // a column's width without its gap, and half of that
+	Merged                          int     // experiments to a column
+	Labelled, Numbered              bool
+	Rows                            []heatRow
+	Columns                         []column
+	Ticks                           []mark
+	AxisY                           float64
+
+	Belief           string // a path
+	BeliefY          float64
+	Clear, Diagnosed *mark
+	GainY, MostBits  float64
+	Largest          []mover // where columns have no labels
+}
+
+type heatRow struct {
+	Output
+	Y float64
+}
+
+type column struct {
+	X                 float64
+	Label, Title, URL string
+	Marked, Level     bool // a level label fits over its column
+	Cells             []heat
+	Gain, Best        float64 // heights
+}
+
+type heat struct {
+	Y, Strength float64
+	Up          bool
+	Text        string
+}
+
+type mark struct {
+	X, Y  float64
+	Text  string
+	Early bool // so that its text fits on its right
+}
+
+type mover struct {
+	Number     int
+	Label, URL string
+	Gauges     []Gauge
+}
+
+// Heatmap charts the readings, or is nil if there are none.
+func (m *Measurements) Heatmap() *Heatmap {
+	if len(m.Readings) == 0 {
+		return nil
+	}
+	h := &Heatmap{Width: width, Top: 20}
+	h.Merged = int(math.Ceil(float64(len(m.Readings)) * minColumn / room))
+	columns := float64((len(m.Readings) + h.Merged - 1) / h.Merged)
+	h.Pitch = math.Floor(10*min(maxColumn, room/columns)) / 10
+	h.Span, h.Labelled, h.Numbered = Tenth(h.Pitch*columns), h.Pitch >= minLabelled, h.Pitch >= minNumbered
+	h.Cell = h.Pitch
+	if h.Labelled {
+		h.Cell = Tenth(h.Pitch - 1)
+	}
+	h.Half = h.Cell / 2
+	for i, o := range m.Outputs {
+		h.Rows = append(h.Rows, heatRow{o, float64(i * rowHeight)})
+	}
+	for readings := range slices.Chunk(m.Readings, h.Merged) {
+		h.addColumn(m, readings)
+	}
+	h.AxisY = float64(len(h.Rows) * rowHeight)
+	if m.Belief != nil {
+		h.addBelief(m.Belief)
+	}
+	if audit := m.Record.Audit; audit != nil && len(audit.Steps) > 0 {
+		h.addGains(m, audit)
+	}
+	h.addTicks(len(m.Readings))
+	h.Height = Tenth(h.Top + h.AxisY + 24)
+	if !h.Labelled {
+		h.addLargest(m)
+	}
+	return h
+}
+
+// addColumn shows, for each output, the reading that lies furthest from rest.
+func (h *Heatmap) addColumn(m *Measurements, readings []Reading) {
+	x := h.Pitch * float64(len(h.Columns))
+	top := slices.MaxFunc(readings, func(a, b Reading) int { return cmp.Compare(m.moved(a), m.moved(b)) })
+	c := column{X: Tenth(x), Title: top.Text + ": " + Values(top.Values), URL: m.CallURL(top.Call)}
+	c.Marked = slices.ContainsFunc(readings, func(r Reading) bool { return r.Marked })
+	if h.Labelled {
+		c.Label = report.Clip(top.Text, 26)
+		length := 6.6 * float64(len([]rune(c.Label)))
+		c.Level = length < h.Cell
+		if !c.Level {
+			h.Top = max(h.Top, Tenth(14+.82*length))
+		}
+	}
+	for i, row := range h.Rows {
+		shift := func(r Reading) float64 { return math.Abs(r.Values[i] - row.Rest) }
+		r := slices.MaxFunc(readings, func(a, b Reading) int { return cmp.Compare(shift(a), shift(b)) })
+		strength := math.Round(100*min(1, 2*shift(r)/(m.High-m.Low))) / 100
+		c.Cells = append(c.Cells, heat{row.Y, strength, r.Values[i] > row.Rest, strings.Replace(Fixed(2, r.Values[i]), "0.", ".", 1)})
+	}
+	h.Columns = append(h.Columns, c)
+}
+
+// after is where the given number of readings end.
+func (h *Heatmap) after(readings int) float64 {
+	return Tenth(h.Pitch * float64(readings) / float64(h.Merged))
+}
+
+// A Belief is an audit's probability of the truth, as the readings came in.
+type Belief struct {
+	After []float64 // so many readings, from none
+	// Clear and Committed count the readings before it became sufficient, and before the agent answered. Each is -1 for never.
+	Clear, Committed int
+}
+
+func (h *Heatmap) addBelief(b *Belief) {
+	y := func(readings int) float64 { return Tenth(beliefHeight * (1 - b.After[readings])) }
+	newMark := func(readings int, text string) *mark {
+		if readings < 0 {
+			return nil
+		}
+		return &mark{h.after(readings), y(readings), text + Count(readings), h.after(readings) < h.Span/2}
+	}
+	var points []string
+	for i := range b.After {
+		points = append(points, fmt.Sprint(h.after(i), y(i)))
+	}
+	h.Clear, h.Diagnosed = newMark(b.Clear, "sufficient after experiment "), newMark(b.Committed, "diagnosed after ")
+	h.Belief, h.BeliefY = "M"+strings.Join(points, "L"), h.AxisY+panelGap+8
+	h.AxisY = h.BeliefY + beliefHeight
+}
+
+// addGains shows each column's mean gain beside the best that was to be had.
+func (h *Heatmap) addGains(m *Measurements, audit *record.Audit) {
+	steps := make([]float64, len(h.Columns))
+	for _, step := range audit.Steps {
+		if i, found := m.Before(step.Call); found {
+			c := &h.Columns[i/h.Merged]
+			c.Gain, c.Best = c.Gain+max(0, step.Gain), c.Best+max(0, step.Best)
+			steps[i/h.Merged]++
+		}
+	}
+	h.MostBits = .1
+	for i := range h.Columns {
+		c := &h.Columns[i]
+		c.Gain, c.Best = c.Gain/max(1, steps[i]), c.Best/max(1, steps[i])
+		h.MostBits = max(h.MostBits, math.Ceil(10*max(c.Gain, c.Best))/10)
+	}
+	for i := range h.Columns {
+		c := &h.Columns[i]
+		c.Gain, c.Best = Tenth(gainHeight*c.Gain/h.MostBits), Tenth(gainHeight*c.Best/h.MostBits)
+	}
+	h.AxisY += panelGap + gainHeight
+	h.GainY = h.AxisY
+}
+
+func (h *Heatmap) addTicks(readings int) {
+	step := 1
+	for _, factor := range slices.Repeat([]int{5, 2}, 6) {
+		if h.after(step) < 44 {
+			step *= factor
+		}
+	}
+	for i := step; i <= readings; i += step {
+		h.Ticks = append(h.Ticks, mark{X: Tenth((h.after(i-1) + h.after(i)) / 2), Text: Count(i)})
+	}
+}
+
+func (h *Heatmap) addLargest(m *Measurements) {
+	readings := slices.Clone(m.Readings)
+	slices.SortStableFunc(readings, func(a, b Reading) int { return cmp.Compare(m.moved(b), m.moved(a)) })
+	for _, r := range readings[:min(len(readings), 10)] {
+		before, _ := m.Before(r.Call)
+		h.Largest = append(h.Largest, mover{before + 1, r.Text, m.CallURL(r.Call), m.Gauges(r.Values)})
+	}
+}

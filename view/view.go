@@ -1,0 +1,95 @@
+// Package view lets a world give the web lab its own pages: the reading of an
+// episode, the controls to play one, and a drawing of the truth. A world
+// without a view still has its results, scores and transcripts.
+package view
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"net/url"
+
+	"luca/episode"
+	"luca/record"
+	"luca/world"
+)
+
+// World is a world that has a view.
+type World interface{ View() View }
+
+// A View is a world's part of the pages. Only Files is needed.
+type View struct {
+	// Files holds templates (*.html), styles (*.css) and scripts (*.js), in any
+	// folder. Styles and scripts are loaded on every page, and none may be inline.
+	// Each of these templates is optional, and is given the Page's Data:
+	//
+	//	answers      cards that set a scored episode's answers beside the truth
+	//	experiments  a card, as wide as the page, for what an ended episode measured
+	//	play         the forms of an episode in play
+	//
+	// A form posts the template "step", and a field or button "tool" that names the tool.
+	Files fs.FS
+	// Opening names the free tool that tells an agent what it has to study.
+	Opening string
+	// Start holds the settings that the lobby offers first, with their starting
+	// values. An empty value stands for the default.
+	Start world.Settings
+	// Read interprets an episode. Without it, the templates are given the Episode itself.
+	Read func(*Episode) (Page, error)
+	// Draw gives a scored episode a page of its own for the truth.
+	Draw func(context.Context, *Episode) (Drawing, error)
+}
+
+// An Episode is all that a view may know. In play, that is what any agent knows.
+type Episode struct {
+	Settings world.Settings
+	Budget   int
+	Opening  json.RawMessage // the result of the view's opening tool
+	Calls    []record.Call
+
+	// The rest is empty until the episode has ended.
+	Record *record.Record
+	// Env rebuilds the environment. It fails without the secret that the episode was played under.
+	Env func() (*episode.Env, error)
+	// CallURL leads to a call in the transcript, by its index.
+	CallURL func(call int) string
+	// Side begins the ids of its elements, and Whose names its agent, where two stand side by side.
+	Side, Whose string
+}
+
+// Scored reports whether the episode has ended with a score, and so has its truth.
+func (e *Episode) Scored() bool { return e.Record != nil && e.Record.Status == record.Scored }
+
+// Step is the number of calls so far.
+func (e *Episode) Step() int { return len(e.Calls) }
+
+// A Page is what a view makes of an episode.
+type Page struct {
+	// Data is given to the templates. It should embed the *Episode, which the shared ones need.
+	Data any
+	// Notes describes calls for the transcript, by their index, and Outputs heads their gauges.
+	Notes   map[int]Note
+	Outputs []Output
+	// Spent is how much of the budget has been used.
+	Spent int
+	// Arguments reads a move from its form. The world judges it, as it does any
+	// call. Without it, each of the form's fields is an argument.
+	Arguments func(tool string, form url.Values) (any, error)
+}
+
+// A Note says what a call did.
+type Note struct {
+	Text   string
+	Badges []Badge
+	Gauges []Gauge
+}
+
+// A Badge is a word or two that stands out. Its tone is good, warn, bad or accent.
+type Badge struct{ Text, Tone string }
+
+// A Drawing shows an instance's truth.
+type Drawing struct {
+	SVG     []byte // trusted, and complete in itself
+	Caption string
+	Words   string // the same, as plain text
+}
