@@ -12,9 +12,11 @@ import (
 	"luca/audit"
 	"luca/cli/flags"
 	"luca/episode"
+	"luca/internal/plain"
 	"luca/internal/store"
 	"luca/record"
 	"luca/report"
+	"luca/report/render"
 )
 
 func newAudit() *cobra.Command {
@@ -96,7 +98,7 @@ func auditSelection(cmd *cobra.Command, db *store.DB, job *audit.Job, filter sto
 			return err
 		}
 		if job.Failed.Load() <= failuresShown {
-			fmt.Fprintln(os.Stderr, report.Printable(err.Error()))
+			fmt.Fprintln(os.Stderr, plain.Printable(err.Error()))
 		}
 		return nil
 	})
@@ -127,5 +129,5 @@ func printAudits(cmd *cobra.Command, db *store.DB, filter store.Filter) error {
 	if err != nil {
 		return err
 	}
-	return document.WriteText(cmd.OutOrStdout())
+	return render.Text(cmd.OutOrStdout(), document)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"luca/report"
+	"luca/report/document"
 	"luca/world"
 )
 
@@ -36,7 +37,7 @@ as NAME=VALUE. A value that only one setting of the world has needs no name.`,
 			return errors.New("--detect must be a number of 0.000001 or more, and --score must name a score")
 		}
 		c.First, c.Second, c.Scores = args[0], args[1], slices.Compact(slices.Sorted(slices.Values(c.Scores)))
-		return out.run(cmd, selected, func(r *report.Report) (report.Document, error) { return r.Compare(c) })
+		return out.run(cmd, selected, func(r *report.Report) (document.Document, error) { return r.Compare(c) })
 	}
 	return cmd
 }

@@ -15,7 +15,8 @@ import (
 	"luca/internal/store"
 	"luca/report"
 	"luca/report/analysis"
-	"luca/world"
+	"luca/report/document"
+	"luca/report/render"
 )
 
 var documentFormats = []string{"table", "md", "csv", "json", "html"}
@@ -32,13 +33,14 @@ func addOutputFlags(cmd *cobra.Command) *output {
 }
 
 // run writes what compose makes of the selected episodes.
-func (o *output) run(cmd *cobra.Command, selected *selection, compose func(*report.Report) (report.Document, error)) error {
+func (o *output) run(cmd *cobra.Command, selected *selection, compose func(*report.Report) (document.Document, error)) error {
 	if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.path), ".")); slices.Contains(documentFormats, extension) {
 		o.format = cmp.Or(o.format, extension)
 	} else if o.format == "" && extension != "" && extension != "txt" {
 		return fmt.Errorf("cannot write a .%.20s file: end --out in .txt, .%s, or give --format; --figures saves SVG and PDF", extension, strings.Join(documentFormats[1:], ", ."))
 	}
-	if o.format = cmp.Or(o.format, "table"); !slices.Contains(documentFormats, o.format) {
+	o.format = cmp.Or(o.format, "table")
+	if !slices.Contains(documentFormats, o.format) {
 		return fmt.Errorf("unknown format %.40q: choose from %s", o.format, strings.Join(documentFormats, ", "))
 	}
 	db, filter, err := selected.open()
@@ -53,20 +55,20 @@ func (o *output) run(cmd *cobra.Command, selected *selection, compose func(*repo
 	if err != nil {
 		return err
 	}
-	document, err := compose(r)
+	d, err := compose(r)
 	if err != nil {
 		return err
 	}
 	if o.figures != "" {
-		if err := saveFigures(document, o.figures); err != nil {
+		if err := saveFigures(d, o.figures); err != nil {
 			return err
 		}
 	}
 	if o.path == "" {
-		return o.write(cmd.OutOrStdout(), document)
+		return o.write(cmd.OutOrStdout(), d)
 	}
 	var content bytes.Buffer
-	if err := o.write(&content, document); err != nil {
+	if err := o.write(&content, d); err != nil {
 		return err
 	}
 	return os.WriteFile(o.path, content.Bytes(), 0o666)
@@ -86,23 +88,23 @@ func loadReport(db *store.DB, filter store.Filter) (*report.Report, error) {
 	} else if len(data.Pools) == 0 {
 		return nil, errNoEpisodes
 	}
-	r := report.New(data.Pools, world.All())
+	r := report.New(data.Pools)
 	r.Fetch = db.Get
 	return r, nil
 }
 
-func (o *output) write(out io.Writer, d report.Document) error {
+func (o *output) write(out io.Writer, d document.Document) error {
 	switch o.format {
 	case "md":
-		return d.WriteMarkdown(out, o.figuresFromDocument())
+		return render.Markdown(out, d, o.figuresFromDocument())
 	case "csv":
-		return d.WriteCSV(out)
+		return render.CSV(out, d)
 	case "json":
-		return d.WriteJSON(out)
+		return render.JSON(out, d)
 	case "html":
-		return d.WriteHTML(out)
+		return render.HTML(out, d)
 	}
-	return d.WriteText(out)
+	return render.Text(out, d)
 }
 
 func (o *output) figuresFromDocument() string {
@@ -115,7 +117,7 @@ func (o *output) figuresFromDocument() string {
 	return filepath.ToSlash(cmp.Or(relative, o.figures))
 }
 
-func saveFigures(d report.Document, folder string) error {
+func saveFigures(d document.Document, folder string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"luca/report"
+	"luca/report/document"
 )
 
 func newReport() *cobra.Command {
@@ -26,28 +26,7 @@ The other flags pick which episodes count.`,
 	sections := cmd.Flags().StringSlice("section", nil, "only these sections: "+strings.Join(report.SectionIDs(), ", "))
 	selected := addSelectionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return out.run(cmd, selected, func(r *report.Report) (report.Document, error) {
-			document, err := r.Document(*sections...)
-			if err == nil && len(document.Sections) == 0 {
-				err = fmt.Errorf("these episodes give nothing for %s: `luca %s` adds what is missing", (*sections)[0], feeder((*sections)[0]))
-			}
-			return document, err
-		})
+		return out.run(cmd, selected, func(r *report.Report) (document.Document, error) { return r.Document(*sections...) })
 	}
 	return cmd
-}
-
-// feeder is the command whose episodes fill a section.
-func feeder(section string) string {
-	switch section {
-	case "scaling", "backwards", "vocabulary":
-		return "run " + section
-	case "circuit":
-		return "run circuits"
-	case "audit":
-		return "audit"
-	case "cost":
-		return "run --agent PROVIDER/MODEL"
-	}
-	return "run"
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"luca/internal/plain"
 	"luca/internal/version"
-	"luca/report"
 	"luca/world"
 )
 
@@ -28,7 +28,7 @@ func Main() int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "luca:", report.Printable(err.Error()))
+	fmt.Fprintln(os.Stderr, "luca:", plain.Printable(err.Error()))
 	if errors.Is(err, errInterrupted) || errors.Is(err, context.Canceled) {
 		return 130
 	}

@@ -16,13 +16,13 @@ import (
 	"luca/agent/llm/provider"
 	"luca/cli/flags"
 	"luca/internal/catalog"
+	"luca/internal/plain"
 	"luca/internal/store"
 	"luca/internal/study"
 	"luca/internal/studyfile"
 	"luca/record"
 	"luca/report"
-	"luca/report/analysis"
-	"luca/world"
+	"luca/report/render"
 )
 
 func newRun() *cobra.Command {
@@ -126,7 +126,7 @@ func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Opt
 	if err := printLeaderboard(cmd, remarks.gather(s.Summaries(db))); err != nil {
 		return err
 	}
-	cmd.PrintErr(report.Printable(remarks.String()))
+	cmd.PrintErr(plain.Printable(remarks.String()))
 	broken := remarks.crashes.show(cmd.ErrOrStderr(), db)
 	if stopped != nil {
 		return fmt.Errorf("%w, and its unfinished episodes are paused and unscored: raise the cap and they continue from their last turn", stopped)
@@ -137,9 +137,9 @@ func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Opt
 }
 
 func printLeaderboard(cmd *cobra.Command, summaries iter.Seq2[*record.Summary, error]) error {
-	standings, err := analysis.Standings(summaries, world.Composite)
-	if err != nil || len(standings) == 0 {
+	d, err := report.Leaderboard(summaries)
+	if err != nil {
 		return err
 	}
-	return report.Leaderboard(cmd.OutOrStdout(), standings, world.All())
+	return render.Text(cmd.OutOrStdout(), d)
 }

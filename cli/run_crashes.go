@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"luca/agent/program"
+	"luca/internal/plain"
 	"luca/internal/store"
 	"luca/record"
-	"luca/report"
 )
 
 // outputShown bounds the lines of a crashed agent's output that are printed.
@@ -41,7 +41,7 @@ func (c *crashes) show(out io.Writer, db *store.DB) (broken error) {
 		}
 		lines := strings.Split(strings.TrimSpace(r.Output), "\n")
 		shown := strings.Join(lines[max(0, len(lines)-outputShown):], "\n  ")
-		fmt.Fprintln(out, report.Printable(fmt.Sprintf("%s crashed in %s: %s\n  %.4000s", r.Agent, episodeName(first), r.Detail, shown)))
+		fmt.Fprintln(out, plain.Printable(fmt.Sprintf("%s crashed in %s: %s\n  %.4000s", r.Agent, episodeName(first), r.Detail, shown)))
 		if !c.survived[r.Agent] && broken == nil {
 			broken = fmt.Errorf("%s crashed in every episode, and each is scored on what was done: `luca show %.10s` has the first", r.Agent, r.ID)
 		}

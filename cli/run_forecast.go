@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"luca/episode"
+	"luca/internal/plain"
 	"luca/internal/store"
 	"luca/internal/study"
 	"luca/record"
-	"luca/report"
 )
 
 // forecast is a dry run. It sends nothing, and makes no database.
@@ -41,7 +41,7 @@ func forecast(cmd *cobra.Command, s *study.Study, path string) error {
 	if err := s.Unready(); err != nil {
 		summary += "Before it can run: " + err.Error() + "\n"
 	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), report.Printable(summary))
+	_, err = fmt.Fprint(cmd.OutOrStdout(), plain.Printable(summary))
 	return err
 }
 
@@ -79,7 +79,7 @@ func forecastTable(s *study.Study, forecasts []*study.Forecast) string {
 				cost = dollars(*f.Cost)
 			}
 		}
-		t.AppendRow(append(row, report.Printable(f.Agent), f.Stored, f.ToPlay, tokens, cost, basis))
+		t.AppendRow(append(row, plain.Printable(f.Agent), f.Stored, f.ToPlay, tokens, cost, basis))
 	}
 	return t.Render()
 }

@@ -12,8 +12,8 @@ import (
 
 	"luca/agent/llm"
 	"luca/cli/flags"
+	"luca/internal/plain"
 	"luca/record"
-	"luca/report"
 )
 
 const (
@@ -96,7 +96,7 @@ func dollars(cost float64) string {
 
 func (p *runProgress) say(format string, args ...any) {
 	_ = p.bar.Clear()
-	fmt.Fprintln(p.out, report.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(p.out, plain.Printable(fmt.Sprintf(format, args...)))
 }
 
 func (p *runProgress) Ended(s *record.Summary) {

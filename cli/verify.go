@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"luca/cli/flags"
+	"luca/internal/plain"
 	"luca/record"
-	"luca/report"
 )
 
 // failuresShown keeps one cause, such as a missing secret, from flooding the screen.
@@ -44,7 +44,7 @@ result, score and truth. No agent is run. Private episodes need their LUCA_SECRE
 			defer mu.Unlock()
 			if total++; err != nil {
 				if failed++; failed <= failuresShown {
-					fmt.Fprintln(cmd.OutOrStdout(), report.Printable(r.ID+": "+err.Error()))
+					fmt.Fprintln(cmd.OutOrStdout(), plain.Printable(r.ID+": "+err.Error()))
 				}
 			}
 			return bar.Add(1)

@@ -12,27 +12,32 @@ import (
 	"luca/world"
 )
 
-// A sheet holds one world's results. No table or figure mixes worlds.
-type sheet struct {
+// results are one world's. No table or figure mixes worlds.
+type results struct {
 	world.About
+	world      world.World     // nil for that of another build of LUCA
 	facets     []world.Setting // all that can set two conditions apart, in the order shown
-	conditions []*condition
+	conditions []*Condition
 	agents     []string // their labels, the best first
 }
 
-// A condition is what agents must share to be ranked together: a group, less its agent.
-type condition struct {
-	values  map[string]string // by facet
-	exact   world.Settings    // with the values that are left to the world
-	prompt  string            // its hash, if nothing else sets the condition apart from another
-	entries []*entry          // the best first
+// A Condition is what agents must share to be ranked together: a group, less its agent.
+type Condition struct {
+	Settings world.Settings // with the values that were left to the world
+	Ranking  string         // the score that ranks its agents
+	Entries  []*Entry       // the best first
+
+	values map[string]string // by facet, as titles show them
+	prompt string            // its hash, if nothing else sets the condition apart from another
 }
 
-// An entry is one agent under one condition.
-type entry struct {
-	analysis.Standing
-	pool  *analysis.Pool // nil in a bare leaderboard
-	label string
+// An Entry is one agent's episodes under one condition.
+type Entry struct {
+	*analysis.Pool
+	Condition *Condition
+
+	ranked analysis.Sample // of the condition's Ranking
+	mean   analysis.Estimate
 }
 
 // unset is the value of a setting that the world was left to decide.
@@ -43,23 +48,23 @@ var groupFacets = []world.Setting{
 	{Name: "source", Default: "seeds"}, {Name: "split", Default: "test"}, {Name: "secret", Default: "none"}, {Name: "world_version"},
 }
 
-// arrange sorts entries into worlds and conditions, and labels their agents.
-func arrange(entries []*entry, worlds []world.World) (sheets []*sheet) {
-	for _, w := range worlds {
-		sheets = append(sheets, &sheet{About: w.About()})
-	}
-	for _, e := range entries {
-		if !slices.ContainsFunc(sheets, func(s *sheet) bool { return s.Name == e.World }) {
-			sheets = append(sheets, &sheet{About: world.About{Name: e.World}}) // from another build of LUCA
+// arrange sorts pools into worlds and conditions.
+func arrange(pools []*analysis.Pool) (all []*results) {
+	pools = filter(pools, func(p *analysis.Pool) bool { return len(p.Episodes) > 0 })
+	for _, name := range distinct(append(world.Names(), collect(pools, func(p *analysis.Pool) string { return p.World })...)) {
+		s := &results{About: world.About{Name: name}}
+		if w, err := world.Find(name); err == nil {
+			s.About, s.world = w.About(), w
+		}
+		if own := filter(pools, func(p *analysis.Pool) bool { return p.World == name }); len(own) > 0 {
+			s.fill(collect(own, func(p *analysis.Pool) *Entry { return &Entry{Pool: p} }))
+			all = append(all, s)
 		}
 	}
-	for _, s := range sheets {
-		s.fill(filter(entries, func(e *entry) bool { return e.World == s.Name }))
-	}
-	return filter(sheets, func(s *sheet) bool { return len(s.conditions) > 0 })
+	return all
 }
 
-func (s *sheet) fill(entries []*entry) {
+func (s *results) fill(entries []*Entry) {
 	s.facets = slices.Clone(s.Settings)
 	for _, e := range entries {
 		for _, name := range slices.Sorted(maps.Keys(e.Settings)) {
@@ -70,17 +75,20 @@ func (s *sheet) fill(entries []*entry) {
 	}
 	s.facets = append(s.facets, groupFacets...)
 
-	labelAgents(entries)
-	slices.SortStableFunc(entries, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(b.rankedScore(), a.rankedScore()), strings.Compare(a.label, b.label))
-	})
-	for _, alike := range groupBy(entries, func(e *entry) string { return key(s.valuesOf(e.Group)) }) {
-		byPrompt := groupBy(alike, func(e *entry) string { return e.PromptHash })
-		for _, ranked := range byPrompt {
-			c := &condition{values: s.valuesOf(ranked[0].Group), exact: s.Complete(ranked[0].Settings), entries: ranked}
+	for _, alike := range groupBy(entries, func(e *Entry) string { return key(s.valuesOf(e.Group)) }) {
+		byPrompt := groupBy(alike, func(e *Entry) string { return e.PromptHash })
+		for _, rivals := range byPrompt {
+			c := &Condition{values: s.valuesOf(rivals[0].Group), Settings: s.Complete(rivals[0].Settings), Ranking: world.Composite}
+			s.omitForced(c, rivals[0].Settings)
 			if len(byPrompt) > 1 {
-				c.prompt = ranked[0].PromptHash
+				c.prompt = rivals[0].PromptHash
 			}
+			for _, e := range rivals {
+				c.add(e.Pool)
+			}
+			slices.SortFunc(c.Entries, func(a, b *Entry) int {
+				return cmp.Or(cmp.Compare(b.rankedScore(), a.rankedScore()), strings.Compare(a.Label(), b.Label()))
+			})
 			s.conditions = append(s.conditions, c)
 		}
 	}
@@ -88,22 +96,37 @@ func (s *sheet) fill(entries []*entry) {
 	s.orderAgents()
 }
 
+func (c *Condition) add(p *analysis.Pool) {
+	ranked := p.Sample(c.Ranking)
+	c.Entries = append(c.Entries, &Entry{p, c, ranked, ranked.Mean()})
+}
+
 // rankedScore puts an entry that has no score below all that have one.
-func (e *entry) rankedScore() float64 {
-	if e.Score.N == 0 {
+func (e *Entry) rankedScore() float64 {
+	if e.mean.N == 0 {
 		return -1
 	}
-	return analysis.Snap(e.Score.Value)
+	return analysis.Snap(e.mean.Value)
 }
 
-func (s *sheet) entries() (entries []*entry) {
-	for _, c := range s.conditions {
-		entries = append(entries, c.entries...)
+// omitForced shows a setting as its default if the other settings force its value, since no user chose it.
+func (s *results) omitForced(c *Condition, given world.Settings) {
+	for _, f := range s.Settings {
+		if f.Default == "" || c.values[f.Name] == f.Default {
+			continue
+		}
+		others := maps.Clone(given)
+		maps.DeleteFunc(others, func(name, _ string) bool {
+			_, unknown := s.Setting(name)
+			return name == f.Name || unknown != nil
+		})
+		if configured, err := s.world.Configure(others, nil); err == nil && configured.Brief().Settings[f.Name] == given[f.Name] {
+			c.values[f.Name] = f.Default
+		}
 	}
-	return entries
 }
 
-func (s *sheet) facet(name string) world.Setting {
+func (s *results) facet(name string) world.Setting {
 	for _, f := range s.facets {
 		if f.Name == name {
 			return f
@@ -112,14 +135,10 @@ func (s *sheet) facet(name string) world.Setting {
 	return world.Setting{}
 }
 
-func (s *sheet) valuesOf(g *record.Group) map[string]string {
+func (s *results) valuesOf(g *record.Group) map[string]string {
 	values := map[string]string{}
 	for _, f := range s.facets {
-		values[f.Name] = cmp.Or(g.Settings[f.Name], unset)
-	}
-	// A healthy organism has nothing else to ask, so this is no choice of the user's.
-	if values["mode"] == "healthy" && values["tasks"] == "predict" {
-		values["tasks"] = cmp.Or(s.facet("tasks").Default, "predict")
+		values[f.Name] = cmp.Or(g.Settings[f.Name], f.Default, unset)
 	}
 	values["source"], values["split"] = "seeds", g.Split
 	if g.FromFile {
@@ -130,7 +149,7 @@ func (s *sheet) valuesOf(g *record.Group) map[string]string {
 }
 
 // compare keeps together the conditions that a world sweeps, with the first swept setting changing fastest.
-func (s *sheet) compare(a, b *condition) int {
+func (s *results) compare(a, b *Condition) int {
 	fixed, swept := 0, 0
 	for _, f := range s.facets {
 		if order := compareValues(f, a.values[f.Name], b.values[f.Name]); f.Sweep == nil {
@@ -160,12 +179,12 @@ func compareValues(f world.Setting, a, b string) int {
 func isDefault(f world.Setting, value string) bool { return value == cmp.Or(f.Default, unset) }
 
 // orderAgents gives figures one order of rows: by mean place across conditions.
-func (s *sheet) orderAgents() {
+func (s *results) orderAgents() {
 	places, counts := map[string]float64{}, map[string]float64{}
 	for _, c := range s.conditions {
-		for place, e := range c.entries {
-			places[e.label] += (float64(place) + 0.5) / float64(len(c.entries))
-			counts[e.label]++
+		for place, e := range c.Entries {
+			places[e.Label()] += (float64(place) + 0.5) / float64(len(c.Entries))
+			counts[e.Label()]++
 		}
 	}
 	s.agents = slices.SortedFunc(maps.Keys(places), func(a, b string) int {
@@ -173,19 +192,15 @@ func (s *sheet) orderAgents() {
 	})
 }
 
-// keyWithout is equal for conditions that differ only in one facet, and so perhaps in their prompts.
-func (c *condition) keyWithout(facet string) string {
-	values := maps.Clone(c.values)
-	delete(values, facet)
-	return key(values)
+// families gathers conditions that differ only in one facet, and so perhaps in their prompts.
+func families(conditions []*Condition, facet string) [][]*Condition {
+	return groupBy(conditions, func(c *Condition) string { return keyWithout(c.values, facet) })
 }
 
-// entry finds an agent by its label, or returns nil.
-func (c *condition) entry(label string) *entry {
-	for _, e := range c.entries {
-		if e.label == label {
-			return e
-		}
+// Entry finds an agent by its label, or returns nil.
+func (c *Condition) Entry(label string) *Entry {
+	if at := slices.IndexFunc(c.Entries, func(e *Entry) bool { return e.Label() == label }); at >= 0 {
+		return c.Entries[at]
 	}
 	return nil
 }
@@ -193,28 +208,11 @@ func (c *condition) entry(label string) *entry {
 const differentSeeds = "agents were scored on different seeds"
 
 // warning says if the condition's agents were scored on different instances.
-func (c *condition) warning() string {
-	if slices.ContainsFunc(c.entries, func(e *entry) bool { return e.Score.N > 0 && e.Instances != c.entries[0].Instances }) {
+func (c *Condition) warning() string {
+	if slices.ContainsFunc(c.Entries, func(e *Entry) bool {
+		return e.mean.N > 0 && !slices.Equal(e.ranked.Instances, c.Entries[0].ranked.Instances)
+	}) {
 		return differentSeeds
 	}
 	return ""
-}
-
-func key(value any) string { return string(record.Encode(value)) }
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
-// groupBy gathers items of equal key, keeping their order.
-func groupBy[T any](items []T, keyOf func(T) string) (groups [][]T) {
-	positions := map[string]int{}
-	for _, item := range items {
-		k := keyOf(item)
-		if _, seen := positions[k]; !seen {
-			positions[k], groups = len(groups), append(groups, nil)
-		}
-		groups[positions[k]] = append(groups[positions[k]], item)
-	}
-	return groups
 }

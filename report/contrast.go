@@ -4,58 +4,44 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
+	"luca/internal/plain"
 	"luca/report/analysis"
+	"luca/report/document"
 	"luca/report/figure"
 )
 
-// A contrast sets some entries against others that differ from them in one respect.
-type contrast struct {
-	first, second string // the two sides, in words
+// A Contrast sets some entries against others that differ from them in one respect.
+type Contrast struct {
+	First, Second string // the two sides, in words
+	Pairs         []Pair
 	facet         string // in which they differ, or empty if they differ in agent
-	score         string
-	matches       []match
 }
 
-// A match is the pairs of a contrast under one condition, or one couple of conditions.
-type match struct {
-	first, second *condition
-	pairs         []pair
+// A Pair is two entries, to be compared on the instances that both have scored.
+type Pair struct{ First, Second *Entry }
+
+// Difference is the first's score less the second's.
+func (p Pair) Difference(score string) analysis.Sample {
+	return p.First.Sample(score).Minus(p.Second.Sample(score))
 }
 
-// A pair is two entries, on the instances that both have scored.
-type pair struct {
-	label         string
-	first, second *entry
-	shared        []analysis.Sample
-	differences   analysis.Sample
-	estimate      analysis.Estimate
-	uneven        bool // one side has instances that the other lacks
+func (p Pair) label() string {
+	return strings.Join(distinct([]string{p.First.Label(), p.Second.Label()}), " − ")
 }
 
-// pair adds two entries to a match, if both have the score.
-func (m *match) pair(label string, first, second *entry, score string) {
-	a, b := first.pool.Sample(score), second.pool.Sample(score)
-	if len(a.Values) > 0 && len(b.Values) > 0 {
-		differences := a.Minus(b)
-		m.pairs = append(m.pairs, pair{label, first, second, analysis.Shared(a, b), differences, analysis.Difference(differences.Values),
-			len(differences.Values) < max(len(a.Values), len(b.Values))})
-	}
-}
-
-// acrossSetting pairs each agent with itself, under two values of a facet and all else equal.
-func (s *sheet) acrossSetting(facet, first, second, score string) contrast {
-	c := contrast{first: oneLine(first), second: oneLine(second), facet: facet, score: score}
-	for _, family := range groupBy(s.conditions, func(c *condition) string { return c.keyWithout(facet) }) {
-		for _, a := range filter(family, func(c *condition) bool { return c.has(facet, first) }) {
-			for _, b := range filter(family, func(c *condition) bool { return c != a && c.has(facet, second) }) {
-				m := match{first: a, second: b}
-				for _, e := range a.entries {
-					if other := b.entry(e.label); other != nil {
-						m.pair(e.label, e, other, score)
+// Across pairs each agent with itself, under two values of a setting and all else equal.
+func (b *Builder) Across(setting, first, second string) Contrast {
+	c := Contrast{First: plain.OneLine(first), Second: plain.OneLine(second), facet: setting}
+	for _, family := range families(b.Conditions, setting) {
+		for _, x := range filter(family, func(c *Condition) bool { return c.has(setting, first) }) {
+			for _, y := range filter(family, func(c *Condition) bool { return c != x && c.has(setting, second) }) {
+				for _, e := range x.Entries {
+					if other := y.Entry(e.Label()); other != nil {
+						c.Pairs = append(c.Pairs, Pair{e, other})
 					}
 				}
-				c.keep(m)
 			}
 		}
 	}
@@ -63,133 +49,131 @@ func (s *sheet) acrossSetting(facet, first, second, score string) contrast {
 }
 
 // has reports whether a facet has a value, as titles show it or as the record holds it.
-func (c *condition) has(facet, value string) bool {
-	return c.values[facet] == value || c.exact[facet] == value || facet == "budget" && strconv.Itoa(c.entries[0].Budget) == value
+func (c *Condition) has(facet, value string) bool {
+	return c.values[facet] == value || c.Settings[facet] == value || facet == "budget" && strconv.Itoa(c.Entries[0].Budget) == value
 }
 
-func (c *contrast) keep(m match) {
-	if len(m.pairs) > 0 {
-		c.matches = append(c.matches, m)
-	}
+// having keeps the pairs of which both sides have a score.
+func (c Contrast) having(score string) Contrast {
+	c.Pairs = filter(c.Pairs, func(p Pair) bool { return p.First.Has(score) && p.Second.Has(score) })
+	return c
 }
 
-// tests counts the pairs that share any seed.
-func (c contrast) tests() (n int) {
-	for _, m := range c.matches {
-		n += len(filter(m.pairs, func(p pair) bool { return p.estimate.N > 0 }))
-	}
-	return n
-}
-
-// titles names each match, and says what all of them share.
-func (s *sheet) titles(c contrast) (titles []string, scope string) {
-	var conditions []*condition
-	for _, m := range c.matches {
-		conditions = append(conditions, m.first)
-	}
-	names := s.name(conditions, c.facet)
-	for _, m := range c.matches {
-		title := names.title(m.first)
-		if m.second.prompt != "" && m.second != m.first {
-			title += " against " + spell("prompt", m.second.prompt)
+// byCondition divides a contrast's pairs by their conditions, and names each part.
+func (b *Builder) byCondition(c Contrast) (scope string, titles []string, parts [][]Pair) {
+	parts = groupBy(c.Pairs, func(p Pair) [2]*Condition { return [2]*Condition{p.First.Condition, p.Second.Condition} })
+	scope, titles = b.Titles(collect(parts, func(pairs []Pair) *Condition { return pairs[0].First.Condition }), c.facet)
+	for i, pairs := range parts {
+		if other := pairs[0].Second.Condition; other.prompt != "" && other != pairs[0].First.Condition {
+			titles[i] = plain.OneLine(titles[i] + " against " + spell("prompt", other.prompt))
 		}
-		titles = append(titles, oneLine(title))
 	}
-	return titles, names.scope
+	return scope, titles, parts
 }
 
-const tiesNote = "Where every seed ties, the interval still allows for a difference that these seeds missed."
-
-// A family is signed-rank tests that are corrected together.
-type family struct {
-	ps       []float64
-	adjusted []*Cell
-}
-
-// test returns the cells of a difference: its estimate, its p, and a place for its corrected p.
-func (f *family) test(row []Cell, estimate analysis.Estimate, differences analysis.Sample, more ...Cell) []Cell {
-	at := len(row)
-	row = slices.Concat(row, []Cell{signedCell(estimate), blank, blank}, more)
-	if estimate.N > 0 {
-		p := analysis.Wilcoxon(differences.Values)
-		row[at+1], f.ps, f.adjusted = pCell(p), append(f.ps, p), append(f.adjusted, &row[at+2])
-	}
-	return row
-}
-
-// correct fills in the corrected p of every test, and returns the note that explains it.
-func (f *family) correct() string {
-	for i, p := range analysis.Holm(f.ps) {
-		cell := pCell(p)
-		cell.Group, cell.Against = f.adjusted[i].Group, f.adjusted[i].Against
-		*f.adjusted[i] = cell
-	}
-	note := "Differences are paired on the n shared seeds, with bootstrap intervals. p is from Wilcoxon's signed-rank test"
-	if len(f.ps) > 1 {
-		note += fmt.Sprintf("; Holm p corrects it for %d tests, and the intervals are not corrected", len(f.ps))
-	}
-	return note + ". " + tiesNote
-}
-
-// contrastTable lays out a contrast, with its tests added to a family that is yet
-// to be corrected. The columns of more follow, for each pair that shares a seed.
-func (b *builder) contrastTable(c contrast, tests *family, more []string, cells func(pair) []Cell) Table {
-	titles, scope := b.titles(c)
-	t := Table{
-		Title: fmt.Sprintf("%s: %s minus %s", words(c.score), c.first, c.second), Scope: scope,
-		Columns: append([]string{"agent", "n", c.first, c.second, "difference", "p", "Holm p"}, more...),
-	}
-	if c.facet == "" { // each row names its two agents, whose names could be those of other columns
-		t.Columns[2], t.Columns[3] = "first", "second"
-	}
-	for i, m := range c.matches {
-		part := Part{Title: titles[i]}
-		for _, p := range m.pairs {
-			if p.uneven {
-				part.Warning = "seeds that only one side has scored are left out"
-			}
-			extra := slices.Repeat([]Cell{blank}, len(more))
-			if p.estimate.N > 0 && cells != nil {
-				extra = cells(p)
-			}
-			row := []Cell{labelCell(p.label), countCell(p.estimate.N), estimateCell(p.shared[0].Mean(), 3), estimateCell(p.shared[1].Mean(), 3)}
-			row = tests.test(row, p.estimate, p.differences, extra...)
-			for j := range row {
-				row[j].Group, row[j].Against = p.first.Group, p.second.Group
-			}
-			row[2].Against, row[3].Group, row[3].Against = nil, p.second.Group, nil
-			part.Rows = append(part.Rows, row)
+// PairTable has a part for each of a contrast's conditions, with the rows that its pairs give.
+func (b *Builder) PairTable(c Contrast, title string, columns []string, rows func([]Pair) [][]document.Cell) document.Table {
+	scope, titles, parts := b.byCondition(c)
+	t := document.Table{Title: title, Scope: scope, Columns: columns}
+	for i, pairs := range parts {
+		part := document.Part{Title: titles[i], Rows: rows(pairs)}
+		if slices.ContainsFunc(pairs, func(p Pair) bool { return !slices.Equal(p.First.ranked.Instances, p.Second.ranked.Instances) }) {
+			part.Warning = "seeds that only one side has scored are left out"
 		}
 		t.Parts = append(t.Parts, part)
 	}
 	return t
 }
 
-// drawContrast shows a panel for each match, and a row for each pair.
-func (b *builder) drawContrast(name string, c contrast) {
-	if c.tests() == 0 {
-		return
+// Test gives the cells "difference", "p" and "Holm p" of some paired differences. Correct fills in the last.
+func Test(differences analysis.Sample, digits int) []document.Cell {
+	cells := []document.Cell{document.Difference(differences, digits), document.Blank, document.Blank}
+	if len(differences.Values) > 0 {
+		cells[1] = document.P(analysis.Wilcoxon(differences.Values))
 	}
-	caption := fmt.Sprintf("Paired differences in %s, %s minus %s.", words(c.score), c.first, c.second)
-	if len(c.matches) > maxPanels {
-		caption += fmt.Sprintf(" It shows %d of %d conditions.", maxPanels, len(c.matches))
-		c.matches = c.matches[:maxPanels]
-	}
-	chart := figure.Dots{Axis: fmt.Sprintf("%s: %s − %s", words(c.score), c.first, c.second), Signed: true}
-	for _, m := range c.matches {
-		for _, p := range m.pairs {
-			if !slices.Contains(chart.Rows, p.label) {
-				chart.Rows = append(chart.Rows, p.label)
+	return cells
+}
+
+// Correct fills the tables' columns "Holm p" from the columns "p" before them, and
+// returns the note that explains it, with the number of tests.
+func Correct(tables ...document.Table) (note string, tests int) {
+	var tested [][]document.Cell
+	for _, t := range tables {
+		at := slices.Index(t.Columns, "p")
+		for _, part := range t.Parts {
+			for _, row := range filter(part.Rows, func(row []document.Cell) bool { return row[at].Number != nil }) {
+				tested = append(tested, row[at:])
 			}
 		}
 	}
-	titles, scope := b.titles(c)
-	for i, m := range c.matches {
+	for i, p := range analysis.Holm(collect(tested, func(cells []document.Cell) float64 { return *cells[0].Number })) {
+		cell := document.P(p)
+		tested[i][1].Text, tested[i][1].Number = cell.Text, cell.Number
+	}
+	if len(tested) > 1 {
+		note = fmt.Sprintf(" Holm p corrects it for %d tests, and the intervals are not corrected.", len(tested))
+	}
+	return note, len(tested)
+}
+
+// PairedNote explains the cells of Test.
+const PairedNote = "Differences are paired on the n shared seeds. p is from Wilcoxon's signed-rank test."
+
+// ShowContrast adds a contrast's table and figure.
+func (b *Builder) ShowContrast(name string, c Contrast, score string) {
+	t := b.contrastTable(c, score)
+	note, _ := Correct(t)
+	t.Notes = []string{PairedNote + note}
+	b.Add(t)
+	b.drawContrast(name, c, score)
+}
+
+// A pairColumn gives a cell for each pair.
+type pairColumn struct {
+	title string
+	cell  func(Pair) document.Cell
+}
+
+// contrastTable lays out a contrast, with its tests yet to be corrected.
+func (b *Builder) contrastTable(c Contrast, score string, more ...pairColumn) document.Table {
+	columns := []string{"agent", "n", c.First, c.Second, "difference", "p", "Holm p"}
+	if c.facet == "" { // each row names its two agents, whose names could be those of other columns
+		columns[2], columns[3] = "first", "second"
+	}
+	columns = append(columns, collect(more, func(c pairColumn) string { return c.title })...)
+	return b.PairTable(c.having(score), fmt.Sprintf("%s: %s minus %s", Words(score), c.First, c.Second), columns, func(pairs []Pair) [][]document.Cell {
+		return collect(pairs, func(p Pair) []document.Cell {
+			sides, digits := analysis.Shared(p.First.Sample(score), p.Second.Sample(score)), Decimals(score)
+			test := Test(sides[0].Minus(sides[1]), digits)
+			row := slices.Concat([]document.Cell{document.Label(p.label()), test[0].N(), document.Mean(sides[0], digits), document.Mean(sides[1], digits)},
+				test, collect(more, func(c pairColumn) document.Cell { return c.cell(p) }))
+			for i := range row {
+				row[i].Group, row[i].Against = p.First.Group, p.Second.Group
+			}
+			row[2].Against, row[3].Group, row[3].Against = nil, p.Second.Group, nil
+			return row
+		})
+	})
+}
+
+// drawContrast shows a panel for each condition, and a row for each pair.
+func (b *Builder) drawContrast(name string, c Contrast, score string) {
+	c.Pairs = filter(c.Pairs, func(p Pair) bool { return len(p.Difference(score).Values) > 0 })
+	scope, titles, parts := b.byCondition(c)
+	caption := fmt.Sprintf("Paired differences in %s, %s minus %s.", Words(score), c.First, c.Second)
+	if len(parts) == 0 {
+		return
+	} else if len(parts) > maxPanels {
+		caption += fmt.Sprintf(" It shows %d of %d conditions.", maxPanels, len(parts))
+		parts = parts[:maxPanels]
+	}
+	chart := figure.Dots{Axis: fmt.Sprintf("%s: %s − %s", Words(score), c.First, c.Second), Signed: true, Rows: distinct(collect(slices.Concat(parts...), Pair.label))}
+	for i, pairs := range parts {
 		panel := figure.DotPanel{Title: titles[i], Points: make([][]figure.Point, len(chart.Rows))}
-		for _, p := range m.pairs {
-			panel.Points[slices.Index(chart.Rows, p.label)] = []figure.Point{figure.Point(p.estimate)}
+		for _, p := range pairs {
+			panel.Points[slices.Index(chart.Rows, p.label())] = []figure.Point{figure.Point(analysis.Difference(p.Difference(score).Values))}
 		}
 		chart.Panels = append(chart.Panels, panel)
 	}
-	b.figure(name, caption, scope, chart)
+	b.Figure(name, caption, scope, chart)
 }

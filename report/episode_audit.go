@@ -9,8 +9,10 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
-	audits "luca/audit"
+	"luca/audit"
+	"luca/internal/plain"
 	"luca/record"
+	"luca/report/document"
 )
 
 // EpisodeAudit describes one episode's audit for a terminal, or is empty if it has none.
@@ -22,25 +24,28 @@ func EpisodeAudit(r *record.Record) string {
 	var out strings.Builder
 	for _, score := range slices.Sorted(maps.Keys(a.Gaps)) {
 		gap := a.Gaps[score]
-		fmt.Fprintf(&out, "%s: agent %.3f, reader %.3f, reference %.3f; design gap %+.3f, inference gap %+.3f\n",
-			score, gap.Agent, gap.Reader, gap.Reference, gap.Design(), gap.Inference())
+		fmt.Fprintf(&out, "%s: agent %.3f, reader %.3f, reference %.3f; design gap %s, inference gap %s\n",
+			score, gap.Agent, gap.Reader, gap.Reference, document.Plus(gap.Design(), 3), document.Plus(gap.Inference(), 3))
 	}
 	if a.OtherTasks {
 		out.WriteString("The reference was set other tasks, because a measured one is swapped for a spare.\n")
 	}
-	if verdict, ok := a.Verdicts["diagnosis"]; ok && a.Prior != nil {
-		fmt.Fprintf(&out, "Verdict: %s. Belief in the true fault went from %.3f to %.3f before the diagnosis.\n",
-			strings.ReplaceAll(verdict.Name, "_", " "), *a.Prior, verdict.Belief)
+	for _, score := range slices.Sorted(maps.Keys(a.Verdicts)) {
+		verdict := a.Verdicts[score]
+		fmt.Fprintf(&out, "Verdict on %s: %s. %s\n", score, Words(verdict.Name), verdict.Meaning())
+		if a.Prior != nil {
+			fmt.Fprintf(&out, "Belief in the truth went from %.3f to %.3f before the answer.\n", *a.Prior, verdict.Belief)
+		}
 	}
 	for _, mode := range slices.Sorted(maps.Keys(a.Failures)) {
 		if a.Failures[mode] {
-			fmt.Fprintf(&out, "Failure mode: %s.\n", strings.ReplaceAll(mode, "_", " "))
+			fmt.Fprintf(&out, "Failure mode: %s.\n", Words(mode))
 		}
 	}
 	if len(a.Steps) > 0 {
 		fmt.Fprintf(&out, "\n%s\n", auditSteps(r))
 	}
-	return Printable(out.String() + "\n" + strings.ReplaceAll(audits.Caveat(r.World), ". ", ".\n") + "\n")
+	return plain.Printable(out.String() + "\n" + strings.ReplaceAll(audit.Caveat(r.World), ". ", ".\n") + "\n")
 }
 
 func auditSteps(r *record.Record) string {
@@ -51,12 +56,12 @@ func auditSteps(r *record.Record) string {
 	t.SetColumnConfigs([]table.ColumnConfig{
 		{Number: 3, Align: text.AlignRight}, {Number: 4, Align: text.AlignRight}, {Number: 5, Align: text.AlignRight, Hidden: r.Audit.Prior == nil},
 	})
-	t.AppendHeader(table.Row{"call", "measurement", "bits gained", "best expected", "belief in true fault"})
+	t.AppendHeader(table.Row{"call", "measurement", "bits gained", "best expected", "belief in the truth"})
 	punctuation := strings.NewReplacer(`{"interventions":{}}`, "nothing", `{"interventions":`, "", `{"action_id":`, "", "{", "", "}", "", `"`, "", ":", " ", ",", ", ")
 	for _, step := range r.Audit.Steps {
 		var what, belief string
 		if step.Call >= 0 && step.Call < len(r.Calls) {
-			what = text.Snip(Printable(punctuation.Replace(string(r.Calls[step.Call].Read))), widest, "…")
+			what = text.Snip(plain.Printable(punctuation.Replace(string(r.Calls[step.Call].Read))), widest, "…")
 		}
 		if step.Belief != nil {
 			belief = fmt.Sprintf("%.3f", *step.Belief)

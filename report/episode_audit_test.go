@@ -24,7 +24,7 @@ func TestEpisodeAudit(t *testing.T) {
 	}
 	got := EpisodeAudit(r)
 	for _, want := range []string{
-		`design gap -0\.500, inference gap \+1\.000`, `evidence ignored.*0\.020 to 0\.950`, `signal test unused`,
+		`design gap -0\.500, inference gap \+1\.000`, `(?s)evidence ignored.*0\.020 to 0\.950`, `signal test unused`,
 		`2 +G1 BLOCK, \\x1b\[2J BOOST +1\.50 +2\.25 +0\.950`, `no proven ceiling`,
 	} {
 		if !regexp.MustCompile(want).MatchString(got) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"luca/internal/plain"
 	"luca/record"
 )
 
@@ -63,7 +64,7 @@ func EpisodesCSV(out io.Writer, summaries iter.Seq2[*record.Summary, error]) (ro
 func cellsOf(s *record.Summary, visit func(column, value string)) {
 	text := func(column, value string) {
 		if value != "" {
-			visit(column, SpreadsheetText(value))
+			visit(column, plain.SpreadsheetText(value))
 		}
 	}
 	number := func(column string, value float64) { visit(column, strconv.FormatFloat(value, 'f', -1, 64)) }

@@ -10,12 +10,12 @@ import (
 	"luca/record"
 	"luca/report"
 	"luca/report/analysis"
+	"luca/report/document"
+	"luca/report/render"
 	"luca/world"
-	"luca/world/circuit"
+	_ "luca/world/all"
 	"luca/world/organism"
 )
-
-var worlds = []world.World{organism.World{}, circuit.World{}}
 
 // group is an agent on medium healthy organisms, but for changes such as "tier=hard".
 func group(agent string, changes ...string) *record.Group {
@@ -56,15 +56,20 @@ func (e episodes) report() *report.Report {
 	for _, s := range e {
 		d.Add(s)
 	}
-	return report.New(d.Pools, worlds)
+	var groups []*record.Group
+	for _, p := range d.Pools {
+		groups = append(groups, p.Group)
+	}
+	record.LabelAgents(groups)
+	return report.New(d.Pools)
 }
 
 // lines are a document as a terminal shows it, with runs of spaces closed up.
-func lines(t *testing.T, d report.Document, err error) (all []string) {
+func lines(t *testing.T, d document.Document, err error) (all []string) {
 	t.Helper()
 	var text strings.Builder
 	if err == nil {
-		err = d.WriteText(&text)
+		err = render.Text(&text, d)
 	}
 	if err != nil {
 		t.Fatal(err)

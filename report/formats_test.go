@@ -15,14 +15,15 @@ import (
 
 	"luca/internal/lucatest"
 	"luca/record"
-	"luca/report"
+	"luca/report/document"
 	"luca/report/figure"
+	"luca/report/render"
 )
 
 const hostile = "=1|<b x>\x1b[2J\n[a](b)&\u202e"
 
 // hostileDocument has a user's text wherever one can put it.
-func hostileDocument(t *testing.T) report.Document {
+func hostileDocument(t *testing.T) document.Document {
 	t.Helper()
 	var e episodes
 	for _, changes := range [][]string{nil, {"genes=40"}, {"variant=backwards"}} {
@@ -41,10 +42,10 @@ func hostileDocument(t *testing.T) report.Document {
 	return d
 }
 
-func written(t *testing.T, write func(io.Writer) error) string {
+func written(t *testing.T, d document.Document, write func(io.Writer, document.Document) error) string {
 	t.Helper()
 	var text strings.Builder
-	if err := write(&text); err != nil {
+	if err := write(&text, d); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -52,18 +53,18 @@ func written(t *testing.T, write func(io.Writer) error) string {
 
 func TestNamesStayText(t *testing.T) {
 	d := hostileDocument(t)
-	markdown := func(out io.Writer) error { return d.WriteMarkdown(out, "figures") }
+	markdown := func(out io.Writer, d document.Document) error { return render.Markdown(out, d, "figures") }
 	for format, c := range map[string]struct {
-		write     func(io.Writer) error
+		write     func(io.Writer, document.Document) error
 		shown     string
 		forbidden []string
 	}{
-		"terminal": {d.WriteText, `=1|<b x>\x1b[2J [a](b)&\u202e`, nil},
-		"html":     {d.WriteHTML, `=1|&lt;b x&gt;\x1b[2J [a](b)&amp;\u202e`, []string{"<b x", "<script", "src=", "url("}},
+		"terminal": {render.Text, `=1|<b x>\x1b[2J [a](b)&\u202e`, nil},
+		"html":     {render.HTML, `=1|&lt;b x&gt;\x1b[2J [a](b)&amp;\u202e`, []string{"<b x", "<script", "src=", "url("}},
 		"markdown": {markdown, `=1\|\<b x\>\\x1b\[2J \[a\](b)\&\\u202e`, []string{"1|", "<b x>", "[a]"}},
-		"csv":      {d.WriteCSV, `'=1|<b x>`, []string{",=", `,"=`, "\n="}},
+		"csv":      {render.CSV, `'=1|<b x>`, []string{",=", `,"=`, "\n="}},
 	} {
-		text := written(t, c.write)
+		text := written(t, d, c.write)
 		if !strings.Contains(text, c.shown) {
 			t.Errorf("the %s does not show %s", format, c.shown)
 		}
@@ -82,7 +83,7 @@ func TestDataFormatsHoldUnroundedNumbersAndTheirGroups(t *testing.T) {
 	unscore(e.add(group("broken", "tier=hard"), 0)[0], record.Failed)
 	d, _ := e.report().Document("leaderboard")
 
-	rows, err := csv.NewReader(strings.NewReader(written(t, d.WriteCSV))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(written(t, d, render.CSV))).ReadAll()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +110,7 @@ func TestDataFormatsHoldUnroundedNumbersAndTheirGroups(t *testing.T) {
 			}
 		}
 	}
-	if err := json.Unmarshal([]byte(written(t, d.WriteJSON)), &parsed); err != nil {
+	if err := json.Unmarshal([]byte(written(t, d, render.JSON)), &parsed); err != nil {
 		t.Fatal(err)
 	}
 	ranked := parsed.Sections[0].Tables[0].Rows
@@ -123,7 +124,7 @@ func TestCellsLinkToTheirEpisodes(t *testing.T) {
 	var e episodes
 	e.add(group("a"), 1)
 	section, _ := e.report().Section("leaderboard")
-	html, err := section.HTML(func(c report.Cell) string {
+	html, err := render.Section(section, func(c document.Cell) string {
 		if c.Metric == "" {
 			return ""
 		}
@@ -134,7 +135,7 @@ func TestCellsLinkToTheirEpisodes(t *testing.T) {
 	}
 }
 
-func figuresOf(t *testing.T, d report.Document) (figures []figure.Figure) {
+func figuresOf(t *testing.T, d document.Document) (figures []figure.Figure) {
 	for _, s := range d.Sections {
 		figures = append(figures, s.Figures...)
 	}

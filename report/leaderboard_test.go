@@ -9,8 +9,6 @@ import (
 
 	"luca/record"
 	"luca/report"
-	"luca/report/analysis"
-	"luca/world"
 )
 
 func TestTheLeaderboardRanksWithinEachCondition(t *testing.T) {
@@ -30,15 +28,13 @@ func TestTheLeaderboardRanksWithinEachCondition(t *testing.T) {
 		"hard", "1 a 0.500 [0.012, 0.988] 2 0 0 0", "1 b 0.500 …", "3 c 0.000 [0.000, 0.842] 2 0 0 1")
 
 	// The end of a run prints the same from a stream.
-	standings, _ := analysis.Standings(func(yield func(*record.Summary, error) bool) {
+	d, err := report.Leaderboard(func(yield func(*record.Summary, error) bool) {
 		for _, s := range e {
 			yield(s, nil)
 		}
-	}, world.Composite)
-	var streamed, whole strings.Builder
-	d, _ := e.report().Document("leaderboard")
-	if report.Leaderboard(&streamed, standings, worlds) != nil || d.WriteText(&whole) != nil || streamed.String() != whole.String() {
-		t.Errorf("a run prints:\n%s", &streamed)
+	})
+	if streamed := lines(t, d, err); !slices.Equal(streamed, got) {
+		t.Errorf("a run prints:\n%s", strings.Join(streamed, "\n"))
 	}
 }
 
@@ -82,13 +78,17 @@ func TestNoTwoGroupsLookAlike(t *testing.T) {
 			e.add(g, 1)
 		}
 		r := e.report()
-		var seen []string
-		for _, g := range groups {
-			agent, condition := r.Describe(g)
-			if slices.Contains(seen, condition+"\n"+agent) {
-				t.Fatalf("two groups are %q under %q", agent, condition)
+		section, _ := r.Section("leaderboard")
+		seen := map[string]bool{}
+		for _, table := range section.Tables {
+			for _, part := range table.Parts {
+				for _, row := range part.Rows {
+					seen[table.Scope+"\n"+part.Title+"\n"+row[1].Text] = true
+				}
 			}
-			seen = append(seen, condition+"\n"+agent)
+		}
+		if len(seen) != len(groups) {
+			t.Fatalf("%d groups look like %v", len(groups), seen)
 		}
 		if _, err := r.Document(); err != nil {
 			t.Fatal(err)

@@ -1,88 +1,102 @@
-// Package report turns episodes into one document of tables and figures, and
-// writes it for a terminal, a file or a web page.
+// Package report turns episodes into a document of tables and figures. It holds
+// the sections that suit every world, and a Builder for a world's own.
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"luca/record"
 	"luca/report/analysis"
+	"luca/report/document"
 	"luca/world"
 )
+
+// World is a world that has sections of its own.
+type World interface {
+	// Sections lists them. One with the ID of a shared section takes its place for this world.
+	Sections() []Section
+}
+
+// A Section is one analysis. It is shown if Build adds a table.
+type Section struct {
+	ID, Title, Intro string
+	// Command is what a user runs to get its episodes, such as "luca run scaling".
+	Command string
+	Build   func(*Builder)
+}
+
+// The shared sections that come before the worlds' own, and those that come after.
+var (
+	opening = []Section{leaderboard, scores, strategy}
+	closing = []Section{seeds, audits, cost, outcomes, agents}
+)
+
+// Sections lists every section, in a report's order.
+func Sections() []Section {
+	all := slices.Clone(opening)
+	for _, w := range world.All() {
+		for _, s := range sectionsOf(w) {
+			if find(slices.Concat(all, closing), s.ID) == nil {
+				all = append(all, s)
+			}
+		}
+	}
+	return append(all, closing...)
+}
+
+func sectionsOf(w world.World) []Section {
+	if own, ok := w.(World); ok {
+		return own.Sections()
+	}
+	return nil
+}
+
+func find(sections []Section, id string) *Section {
+	if at := slices.IndexFunc(sections, func(s Section) bool { return s.ID == id }); at >= 0 {
+		return &sections[at]
+	}
+	return nil
+}
+
+// SectionIDs lists the IDs of Sections.
+func SectionIDs() []string { return collect(Sections(), func(s Section) string { return s.ID }) }
 
 // A Report computes sections from some pools, each when it is asked for. It is
 // safe for concurrent use for as long as the pools do not change.
 type Report struct {
-	// Fetch reads the one transcript that a sample run shows. If nil, the run is only named.
+	// Fetch reads a transcript that a section shows. If nil, the episode is only named.
 	Fetch  func(id string) (*record.Record, error)
-	sheets []*sheet
+	worlds []*results
 }
 
-// New prepares a report. The worlds give the order and the defaults of settings.
-func New(pools []*analysis.Pool, worlds []world.World) *Report {
-	var entries []*entry
-	for _, p := range pools {
-		if len(p.Episodes) > 0 {
-			entries = append(entries, &entry{Standing: p.Standing(world.Composite), pool: p})
-		}
-	}
-	return &Report{sheets: arrange(entries, worlds)}
-}
-
-// An analyser adds one world's tables and figures to a section, if it has any.
-type analyser struct {
-	id, title, intro string
-	add              func(*builder)
-}
-
-var analysers = []analyser{
-	leaderboard, scores, diagnosis, strategy, network, scaling, backwards, vocabulary, seeds, audit, circuits, cost, outcomes, agents,
-}
-
-// SectionIDs lists every section, in a report's order.
-func SectionIDs() (ids []string) {
-	for _, a := range analysers {
-		ids = append(ids, a.id)
-	}
-	return ids
-}
+// New prepares a report.
+func New(pools []*analysis.Pool) *Report { return &Report{worlds: arrange(pools)} }
 
 // Section computes one section, which may be Empty.
-func (r *Report) Section(id string) (Section, error) {
-	at := slices.Index(SectionIDs(), id)
-	if at < 0 {
-		return Section{}, fmt.Errorf("unknown section %.40q: choose from %s", id, strings.Join(SectionIDs(), ", "))
+func (r *Report) Section(id string) (document.Section, error) {
+	s := find(Sections(), id)
+	if s == nil {
+		return document.Section{}, fmt.Errorf("unknown section %.40q: choose from %s", id, strings.Join(SectionIDs(), ", "))
 	}
-	return r.build(analysers[at])
-}
-
-func (r *Report) build(a analyser) (Section, error) {
-	b := &builder{section: Section{ID: a.id, Title: a.title, Intro: a.intro}, fetch: r.Fetch}
-	for _, b.sheet = range r.sheets {
-		a.add(b)
-	}
-	seen := map[string]int{}
-	for i, f := range b.section.Figures {
-		if seen[f.Name]++; seen[f.Name] > 1 {
-			b.section.Figures[i].Name += "-" + strconv.Itoa(seen[f.Name])
+	out := &output{Section: document.Section{ID: id, Title: s.Title, Intro: s.Intro}}
+	for _, w := range r.worlds {
+		if own := find(slices.Concat(sectionsOf(w.world), opening, closing), id); own != nil {
+			own.Build(r.builder(w, out))
 		}
 	}
-	return b.section, b.err
+	return out.Section, out.err
 }
 
 // Document computes the given sections, or all for none, and leaves out the empty ones.
-func (r *Report) Document(ids ...string) (Document, error) {
+func (r *Report) Document(ids ...string) (document.Document, error) {
 	if len(ids) == 0 {
 		ids = SectionIDs()
 	}
-	d := Document{Title: "LUCA report"}
-	for i, id := range ids {
-		if slices.Contains(ids[:i], id) {
-			continue
-		}
+	d := document.Document{Title: "LUCA report"}
+	for _, id := range distinct(ids) {
 		section, err := r.Section(id)
 		if err != nil {
 			return d, err
@@ -90,6 +104,9 @@ func (r *Report) Document(ids ...string) (Document, error) {
 		if !section.Empty() {
 			d.Sections = append(d.Sections, section)
 		}
+	}
+	if len(d.Sections) == 0 {
+		return d, fmt.Errorf("these episodes give nothing for %s: `%s` adds what is missing", ids[0], cmp.Or(find(Sections(), ids[0]).Command, "luca run"))
 	}
 	return d, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"luca/record"
 	"luca/report"
+	"luca/report/document"
 )
 
 func TestBackwardsIsPairedAndTestedAgainstTheControl(t *testing.T) {
@@ -77,8 +78,8 @@ func TestTheAuditCountsOnlyTheLatestReference(t *testing.T) {
 		}
 	}
 	got := e.section(t, "audit")
-	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 […] 1.000 […] 0.667 …", "Audits by an earlier version …",
-		"agent diagnoses supported lucky evidence ignored evidence underused evidence lacking", "a 3 1 0 2 0 0", "a 1 2 1 1")
+	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 […] 1.000 […] 0.667 …", "…Audits by an…",
+		"agent answers supported lucky evidence ignored evidence underused evidence lacking", "a 3 1 0 2 0 0", "a 1 2 1 1")
 	if !strings.Contains(strings.Join(got, " "), "no proven ceiling") {
 		t.Error("the caveat is missing")
 	}
@@ -116,7 +117,7 @@ func TestCompare(t *testing.T) {
 	e.add(group("b", "mode=disease"), 1, 1)
 	e.add(group("b", "budget=5"), 0.5)
 	e.add(group("elsewhere", "tier=hard"), 1)
-	compare := func(first, second string) (report.Document, error) {
+	compare := func(first, second string) (document.Document, error) {
 		return e.report().Compare(report.Comparison{First: first, Second: second, Scores: []string{"composite"}, Detect: 0.1})
 	}
 	for sides, want := range map[[2]string][]string{

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"luca/internal/plain"
 	"luca/record"
 )
 
@@ -24,26 +25,31 @@ func Transcript(out io.Writer, r *record.Record) error {
 	}
 	fmt.Fprintf(&text, "Episode %s: %s world, version %d, %s split, %s, repeat %d\n", r.ID, r.World, r.WorldVersion, r.Split, instance, r.Repeat)
 	section("Agent", r.Agent+"\n"+pairs(r.AgentSettings, "%s=%s"))
+	section("Served by", strings.Join(r.Meta.ServedModels, ", "))
 	section("Settings", pairs(r.Settings, "%s=%s"))
 	section("Prompt", r.Prompt)
 
-	shown := 0
-	showCalls := func(upTo int) {
-		for ; shown < min(upTo, len(r.Calls)); shown++ {
-			call, arrow := r.Calls[shown], "→"
-			if call.Refused {
-				arrow = "refused:"
-			}
-			fmt.Fprintf(&text, "\n%d. %s %s\n    %s %s\n", shown+1, strings.ReplaceAll(call.Tool, "\n", `\n`), call.Arguments, arrow, call.Result)
+	section("System prompt", r.SystemPrompt)
+
+	nudge := "" // which follows its turn's calls
+	for _, entry := range r.Entries() {
+		if turn := entry.Turn; turn != nil {
+			section("Nudge", nudge)
+			section(fmt.Sprintf("Turn %d, reasoning", entry.Number), turn.Reasoning)
+			section(fmt.Sprintf("Turn %d", entry.Number), turn.Text)
+			nudge = turn.Nudge
+			continue
 		}
+		call, number, arrow := entry.Call, fmt.Sprintf("%d.", entry.Number), "→"
+		if entry.Harness {
+			number = "Harness:"
+		}
+		if call.Refused {
+			arrow = "refused:"
+		}
+		fmt.Fprintf(&text, "\n%s %s %s\n    %s %s\n", number, strings.ReplaceAll(call.Tool, "\n", `\n`), call.Arguments, arrow, call.Result)
 	}
-	for i, turn := range r.Turns {
-		section(fmt.Sprintf("Turn %d, reasoning", i+1), turn.Reasoning)
-		section(fmt.Sprintf("Turn %d", i+1), turn.Text)
-		showCalls(shown + turn.Calls)
-		section("Nudge", turn.Nudge)
-	}
-	showCalls(len(r.Calls))
+	section("Nudge", nudge)
 
 	section("Output", r.Output)
 	section("Ending", fmt.Sprintf("%s: %s\n%s", r.Status, r.Ending, r.Detail))
@@ -53,7 +59,7 @@ func Transcript(out io.Writer, r *record.Record) error {
 		section("Usage", string(record.Encode(r.Meta.Usage)))
 	}
 	section("Audit", EpisodeAudit(r))
-	_, err := io.WriteString(out, Printable(text.String()))
+	_, err := io.WriteString(out, plain.Printable(text.String()))
 	return err
 }
 

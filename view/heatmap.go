@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"luca/internal/plain"
 	"luca/record"
-	"luca/report"
 )
 
 // Sizes, in the heat map's own units. The template has the same ones.
@@ -118,7 +118,7 @@ func (h *Heatmap) addColumn(m *Measurements, readings []Reading) {
 	c := column{X: Tenth(x), Title: top.Text + ": " + Values(top.Values), URL: m.CallURL(top.Call)}
 	c.Marked = slices.ContainsFunc(readings, func(r Reading) bool { return r.Marked })
 	if h.Labelled {
-		c.Label = report.Clip(top.Text, 26)
+		c.Label = plain.Clip(top.Text, 26)
 		length := 6.6 * float64(len([]rune(c.Label)))
 		c.Level = length < h.Cell
 		if !c.Level {

@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
+	"luca/internal/plain"
+
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
-
-	"luca/report"
 )
 
 // Shared holds the templates and styles that every view may use.
@@ -68,5 +68,5 @@ func Text(text string) string {
 	if len(text) > maxText {
 		text = strings.ToValidUTF8(text[:maxText], "") + fmt.Sprintf("… (%s more bytes are in the JSON record)", Count(len(text)-maxText))
 	}
-	return report.Printable(strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n"))
+	return plain.Printable(strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n"))
 }

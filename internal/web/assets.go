@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"luca/record"
-	"luca/report"
+	formats "luca/report/render"
 	"luca/view"
 	"luca/world"
 )
@@ -30,7 +30,7 @@ var assets = sync.OnceValue(func() map[string]asset {
 		}
 	}
 	return map[string]asset{
-		"lab.css":  {"text/css; charset=utf-8", append([]byte(report.Style), view.Concat(".css", folders...)...)},
+		"lab.css":  {"text/css; charset=utf-8", append([]byte(formats.Style), view.Concat(".css", folders...)...)},
 		"lab.js":   {"text/javascript; charset=utf-8", view.Concat(".js", folders...)},
 		"icon.svg": {"image/svg+xml", view.Concat(".svg", files)},
 	}

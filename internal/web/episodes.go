@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -38,13 +37,7 @@ type ranked struct {
 
 // narrow keeps the episodes whose seed, status or trait has the given value.
 func narrow(p *analysis.Pool, name, value string) *analysis.Pool {
-	switch name {
-	case "seed":
-		return p.Where(func(e *analysis.Episode) bool { return strconv.FormatInt(e.Seed, 10) == value })
-	case "status":
-		return p.Where(func(e *analysis.Episode) bool { return string(e.Status) == value })
-	}
-	return cmp.Or(p.Split(name)[value], &analysis.Pool{Group: p.Group})
+	return p.Only(name, value)
 }
 
 // A search is what the list of episodes is asked for.

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"luca/record"
 	"luca/report"
 	"luca/report/analysis"
-	"luca/world"
+	"luca/report/document"
+	formats "luca/report/render"
 )
 
 // patience is how long a page waits for a newer rendering before it shows the one that it has.
@@ -99,37 +99,20 @@ func (l *Lab) compose(id string, f filter) *rendering {
 	e.err = l.index.read(func() error {
 		e.version = l.index.version
 		// With no Fetch, a sample run is a link, and so is withheld like any episode.
-		section, err := report.New(f.pick(l.index), world.All()).Section(id)
+		section, err := report.New(f.pick(l.index)).Section(id)
 		if err == nil && !section.Empty() {
-			markCounts(section)
-			e.html, err = section.HTML(behind)
+			e.html, err = formats.Section(section, behind)
 		}
 		return err
 	})
 	return e
 }
 
-// markCounts narrows each count of errors or skips to the episodes that it counts.
-func markCounts(section report.Section) {
-	statuses := map[string]record.Status{"errors": record.Failed, "skipped": record.Skipped}
-	for _, t := range section.Tables {
-		for i, title := range t.Columns {
-			for _, part := range t.Parts {
-				for _, row := range part.Rows {
-					if status, counts := statuses[title]; counts {
-						row[i].Trait, row[i].TraitValue = "status", string(status)
-					}
-				}
-			}
-		}
-	}
-}
-
 // behind is the URL of the episodes behind a cell, those that went worst first.
-func behind(c report.Cell) string {
+func behind(c document.Cell) string {
 	if c.Episode != "" {
 		return "/episodes/" + url.PathEscape(c.Episode)
-	} else if c.Group == nil || c.Trait == "status" && c.Number != nil && *c.Number == 0 {
+	} else if c.Group == nil {
 		return ""
 	}
 	query, order := url.Values{"group": {c.Group.Key()}}, "lowest"
@@ -142,5 +125,5 @@ func behind(c report.Cell) string {
 		query.Add("group", c.Against.Key())
 		order = "seed"
 	}
-	return with("/episodes", query, "value", c.Metric, "order", order, "only."+c.Trait, c.TraitValue)
+	return with("/episodes", query, "value", c.Metric, "order", order)
 }

@@ -19,6 +19,7 @@ const (
 	Cost            = "cost"
 	Unpriced        = "unpriced"  // 1 if an episode's tokens are known and their cost is not
 	Uncounted       = "uncounted" // 1 if its provider left out any count of tokens
+	CutShort        = "cut_short" // 1 if a crash, a refusal or a limit ended a scored episode
 	AuditVersion    = "audit_version"
 	GainedBits      = "gained_bits"
 	BestBits        = "best_bits"
@@ -64,6 +65,9 @@ func (d *Dataset) Add(s *record.Summary) {
 	e := &Episode{ID: s.ID, Instance: s.Instance, Repeat: s.Repeat, Status: s.Status, Ending: s.Ending}
 	e.values = slices.Repeat([]float64{math.NaN()}, len(p.metrics))
 	visitMetrics(s, func(name string, value float64) { e.values = place(e.values, p.metrics, name, value, math.NaN()) })
+	for name := range s.Measures {
+		p.measures[name] = true
+	}
 	for name, value := range s.Traits {
 		e.traits = place(e.traits, p.traits, name, value, "")
 	}
@@ -83,7 +87,7 @@ func (d *Dataset) pool(g *record.Group) *Pool {
 	}
 	key := g.Key()
 	if d.byKey[key] == nil {
-		d.byKey[key] = &Pool{Group: g, metrics: map[string]int{}, traits: map[string]int{}}
+		d.byKey[key] = &Pool{Group: g, metrics: map[string]int{}, traits: map[string]int{}, measures: map[string]bool{}}
 		d.Pools = append(d.Pools, d.byKey[key])
 	}
 	d.last = d.byKey[key]
@@ -109,6 +113,9 @@ func visitMetrics(s *record.Summary, visit func(name string, value float64)) {
 		for name, value := range numbers {
 			visit(name, value)
 		}
+	}
+	if s.Status == record.Scored && s.Ending != record.EndingFinished && s.Ending != record.EndingStopped {
+		visit(CutShort, 1)
 	}
 	if usage := s.Meta.Usage; usage != nil {
 		visit(InputTokens, float64(usage.Input))

@@ -3,8 +3,6 @@ package analysis_test
 import (
 	"fmt"
 	"iter"
-	"reflect"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -45,20 +43,15 @@ func TestRepeatsAreAveragedFirstAndErrorsNever(t *testing.T) {
 		scored(g, 0, 0, 1), scored(g, 0, 1, 1), scored(g, 0, 2, 1), unscored(g, 1, 0, record.Failed), crashed,
 		unscored(g, 2, 0, record.Skipped), unscored(g, 3, 0, record.Failed),
 	}
-	standings, _ := analysis.Standings(stream(summaries), "composite")
-	if s := standings[0]; s.Score != analysis.Mean([]float64{1, 0}) || s.Errors != 2 || s.Skipped != 1 || s.CutShort != 1 {
-		t.Errorf("the standing is %+v", s)
-	}
-
-	// However summaries come, and whatever they replace, a dataset agrees with the stream.
+	// However summaries come, and whatever they replace.
 	rapid.Check(t, func(t *rapid.T) {
 		var d analysis.Dataset
 		d.Add(unscored(&record.Group{Agent: "a"}, 0, 1, record.Failed))
 		for _, s := range rapid.Permutation(slices.Concat(summaries, summaries[:2])).Draw(t, "order") {
 			d.Add(s)
 		}
-		if len(d.Pools) != 1 || !reflect.DeepEqual(d.Pools[0].Standing("composite"), standings[0]) || d.Pools[0].Mean("composite") != standings[0].Score {
-			t.Fatalf("the dataset's standing is %+v", d.Pools[0].Standing("composite"))
+		if s := d.Pools[0].Sample("composite"); len(d.Pools) != 1 || !slices.Equal(s.Values, []float64{1, 0}) || len(d.Pools[0].Only("status", "error").Episodes) != 2 {
+			t.Fatalf("the sample is %+v", s)
 		}
 	})
 }
@@ -69,11 +62,11 @@ func TestAnAbsentMetricIsNotZero(t *testing.T) {
 	with.Scores["rmse"], with.Traits = 0.02, map[string]string{"fault_type": "PERSIST"}
 	d, _ := analysis.Collect(stream([]*record.Summary{scored(g, 0, 0, 0.9), with, scored(g, 2, 0, 0.1), scored(g, 3, 0, 0.7)}))
 	p := d.Pools[0]
-	if e := p.Mean("rmse"); e.N != 1 || e.Value != 0.02 || p.Mean("cost").N != 0 {
+	if e := p.Sample("rmse").Mean(); e.N != 1 || e.Value != 0.02 || p.Sample("cost").Mean().N != 0 {
 		t.Errorf("rmse is %v", e)
 	}
-	if parts := p.Split("fault_type"); len(parts) != 1 || parts["PERSIST"].Mean("composite").Value != 0.5 {
-		t.Errorf("the split is %v", parts)
+	if part := p.Only("fault_type", "PERSIST"); len(part.Episodes) != 1 || part.Sample("composite").Mean().Value != 0.5 {
+		t.Errorf("the part is %v", part)
 	}
 	if median := p.Median("composite"); median.Seed != 3 {
 		t.Errorf("the upper median is %+v", median)
@@ -85,20 +78,5 @@ func TestPairsAreMatchedByInstance(t *testing.T) {
 	b := analysis.Sample{Instances: []record.Instance{{}, {File: "y"}, {Seed: 3}, {Seed: 5}, {Seed: 6}}, Values: []float64{9, 0.5, 9, 0.1, 9}}
 	if d := a.Minus(b); !slices.Equal(d.Values, []float64{-0.3, 0.3}) || !slices.Equal(d.Instances, []record.Instance{{File: "y"}, {Seed: 5}}) {
 		t.Errorf("the differences are %v", d)
-	}
-}
-
-func TestStandingsKeepNothingOfASeed(t *testing.T) {
-	var early, late runtime.MemStats
-	s := scored(&record.Group{}, 0, 0, 0.5)
-	standings, _ := analysis.Standings(func(yield func(*record.Summary, error) bool) {
-		runtime.ReadMemStats(&early)
-		for s.Seed = 0; s.Seed < 200_000; s.Seed++ {
-			yield(s, nil)
-		}
-		runtime.ReadMemStats(&late)
-	}, "composite")
-	if grown := late.TotalAlloc - early.TotalAlloc; standings[0].Score.N != 200_000 || grown > 100_000 {
-		t.Errorf("%d seeds took %d bytes", standings[0].Score.N, grown)
 	}
 }

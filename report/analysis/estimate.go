@@ -31,7 +31,8 @@ func momentsOf(values []float64) (m moments) {
 }
 
 func (m *moments) add(x float64) {
-	if m.n++; m.n == 1 {
+	m.n++
+	if m.n == 1 {
 		m.least, m.most = x, x
 	}
 	delta := x - m.mean

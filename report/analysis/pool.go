@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 
 	"luca/record"
 )
@@ -14,6 +15,7 @@ type Pool struct {
 	*record.Group
 	Episodes        []*Episode // by instance, then repeat
 	metrics, traits map[string]int
+	measures        map[string]bool
 }
 
 // Episode is what a pool keeps of a summary.
@@ -27,11 +29,23 @@ type Episode struct {
 	traits []string
 }
 
-// openEnded lists the metrics that can be below 1 without being shares of anything.
-var openEnded = []string{"rmse", Cost, GainedBits, BestBits}
+// unbounded reports whether a metric has no upper limit, even where its values are below 1.
+func (p *Pool) unbounded(metric string) bool {
+	score, _ := p.About().Score(metric)
+	return math.IsInf(score.Max, 1) || slices.Contains([]string{Cost, GainedBits, BestBits}, metric)
+}
 
 // Metrics names every score, measure and added metric that any episode has.
 func (p *Pool) Metrics() []string { return slices.Sorted(maps.Keys(p.metrics)) }
+
+// Measures names the metrics that are the world's measures.
+func (p *Pool) Measures() []string { return slices.Sorted(maps.Keys(p.measures)) }
+
+// Has reports whether any episode of the group has a metric.
+func (p *Pool) Has(metric string) bool {
+	_, has := p.metrics[metric]
+	return has
+}
 
 // Reader returns a function that gives an episode's value of a metric, if it has one.
 func (p *Pool) Reader(metric string) func(*Episode) (float64, bool) {
@@ -51,50 +65,62 @@ func (p *Pool) Where(keep func(*Episode) bool) *Pool {
 	return &part
 }
 
-// Split divides the episodes that have a trait by its value.
-func (p *Pool) Split(trait string) map[string]*Pool {
-	parts := map[string]*Pool{}
+// Besides a number, Only takes these as the value of a metric.
+const (
+	Any     = "any"
+	Nonzero = "nonzero"
+)
+
+// Only returns the episodes with some value of "status", "ending", "seed", a trait or a metric.
+func (p *Pool) Only(name, value string) *Pool {
+	read := p.Reader(name)
+	column, isTrait := p.traits[name]
+	number, err := strconv.ParseFloat(value, 64)
+	return p.Where(func(e *Episode) bool {
+		switch {
+		case name == "status":
+			return string(e.Status) == value
+		case name == "ending":
+			return e.Ending == value
+		case name == "seed":
+			return strconv.FormatInt(e.Seed, 10) == value
+		case isTrait:
+			return column < len(e.traits) && e.traits[column] == value
+		}
+		x, has := read(e)
+		return has && (value == Any || value == Nonzero && x != 0 || err == nil && x == number)
+	})
+}
+
+// Scored returns the episodes that have a score.
+func (p *Pool) Scored() *Pool { return p.Only("status", string(record.Scored)) }
+
+// Values lists, in no order and with repeats, the values that the episodes have of a trait.
+func (p *Pool) Values(trait string) (values []string) {
 	column, known := p.traits[trait]
 	for _, e := range p.Episodes {
-		if !known || column >= len(e.traits) || e.traits[column] == "" {
+		if known && column < len(e.traits) && e.traits[column] != "" {
+			values = append(values, e.traits[column])
+		}
+	}
+	return values
+}
+
+// Sample returns a metric's mean on every instance that has it in a scored episode.
+func (p *Pool) Sample(metric string) Sample {
+	s, read, repeats := Sample{Metric: metric, open: p.unbounded(metric)}, p.Reader(metric), 0.0
+	for _, e := range p.Episodes {
+		value, has := read(e)
+		if !has || e.Status != record.Scored {
 			continue
 		}
-		value := e.traits[column]
-		if parts[value] == nil {
-			parts[value] = &Pool{Group: p.Group, metrics: p.metrics, traits: p.traits}
+		if n := len(s.Values); n == 0 || s.Instances[n-1] != e.Instance {
+			s.Instances, s.Values, repeats = append(s.Instances, e.Instance), append(s.Values, 0), 0
 		}
-		parts[value].Episodes = append(parts[value].Episodes, e)
+		mean := &s.Values[len(s.Values)-1]
+		repeats++
+		*mean += (value - *mean) / repeats
 	}
-	return parts
-}
-
-// each visits a metric's mean on every instance that has it in a scored episode.
-func (p *Pool) each(metric string, visit func(record.Instance, float64)) {
-	if _, known := p.metrics[metric]; !known {
-		return
-	}
-	repeats, read := averager{emit: visit}, p.Reader(metric)
-	for _, e := range p.Episodes {
-		if value, has := read(e); has && e.Status == record.Scored {
-			repeats.add(e.Instance, value)
-		}
-	}
-	repeats.flush()
-}
-
-// Mean estimates a metric's mean over instances.
-func (p *Pool) Mean(metric string) Estimate {
-	var m moments
-	p.each(metric, func(_ record.Instance, value float64) { m.add(value) })
-	return m.estimate(slices.Contains(openEnded, metric))
-}
-
-// Sample returns a metric's value on each instance.
-func (p *Pool) Sample(metric string) (s Sample) {
-	p.each(metric, func(instance record.Instance, value float64) {
-		s.Instances, s.Values = append(s.Instances, instance), append(s.Values, value)
-	})
-	s.open = slices.Contains(openEnded, metric)
 	return s
 }
 
@@ -112,20 +138,14 @@ func (p *Pool) Total(metric string) (sum float64, episodes int) {
 // Median returns the scored episode with the upper median of a metric, or nil.
 func (p *Pool) Median(metric string) *Episode {
 	read := p.Reader(metric)
-	episodes := p.Where(func(e *Episode) bool {
-		_, has := read(e)
-		return has && e.Status == record.Scored
-	}).Episodes
+	episodes := p.Scored().Only(metric, Any).Episodes
 	if len(episodes) == 0 {
 		return nil
 	}
 	slices.SortFunc(episodes, func(a, b *Episode) int {
 		x, _ := read(a)
 		y, _ := read(b)
-		if x == y {
-			return compareEpisodes(a, b)
-		}
-		return cmp.Compare(x, y)
+		return cmp.Or(cmp.Compare(x, y), compareEpisodes(a, b))
 	})
 	return episodes[len(episodes)/2]
 }

@@ -11,6 +11,7 @@ import (
 type Sample struct {
 	Instances []record.Instance
 	Values    []float64
+	Metric    string // of which they are means, unless they are differences
 	open      bool
 }
 
@@ -40,7 +41,7 @@ func Shared(samples ...Sample) []Sample {
 		}
 	}
 	for i := range shared {
-		shared[i].Instances, shared[i].open = instances, samples[i].open
+		shared[i].Instances, shared[i].Metric, shared[i].open = instances, samples[i].Metric, samples[i].open
 	}
 	return shared
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"luca/report"
+	"luca/internal/plain"
 	"luca/world/organism"
 )
 
@@ -99,5 +99,5 @@ func listed[T any](items []T, spell func(T) string) string {
 
 // oneLine makes a module's label, which a file may fill with anything, fit for a terminal or XML.
 func oneLine(label string) string {
-	return report.Clip(report.Printable(strings.Join(strings.Fields(label), " ")), 60)
+	return plain.Clip(plain.Printable(strings.Join(strings.Fields(label), " ")), 60)
 }

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"cmp"
@@ -10,11 +10,13 @@ import (
 	"strconv"
 	"strings"
 
+	"luca/internal/plain"
 	"luca/record"
+	"luca/report/document"
 )
 
-// groups gives the key of every group behind any cell.
-func (d Document) groups() map[*record.Group]string {
+// groupKeys gives the key of every group behind any cell.
+func groupKeys(d document.Document) map[*record.Group]string {
 	keys := map[*record.Group]string{}
 	for _, s := range d.Sections {
 		for _, t := range s.Tables {
@@ -34,9 +36,9 @@ func (d Document) groups() map[*record.Group]string {
 
 type object = map[string]any
 
-// WriteJSON writes each row as an object keyed by column, with numbers unrounded.
-func (d Document) WriteJSON(out io.Writer) error {
-	keys, groups, sections := d.groups(), object{}, []object{}
+// JSON writes each row as an object keyed by column, with numbers unrounded.
+func JSON(out io.Writer, d document.Document) error {
+	keys, groups, sections := groupKeys(d), object{}, []object{}
 	for g, key := range keys {
 		groups[key] = g
 	}
@@ -46,7 +48,7 @@ func (d Document) WriteJSON(out io.Writer) error {
 			var rows []object
 			for _, part := range t.Parts {
 				for _, cells := range part.Rows {
-					rows = append(rows, t.jsonRow(part, cells, keys))
+					rows = append(rows, jsonRow(t, part, cells, keys))
 				}
 			}
 			tables = append(tables, object{"title": t.Title, "scope": t.Scope, "columns": t.Columns, "notes": append([]string{}, t.Notes...), "rows": rows})
@@ -58,7 +60,7 @@ func (d Document) WriteJSON(out io.Writer) error {
 	return encoder.Encode(object{"title": d.Title, "sections": sections, "groups": groups})
 }
 
-func (t Table) jsonRow(part Part, cells []Cell, keys map[*record.Group]string) object {
+func jsonRow(t document.Table, part document.Part, cells []document.Cell, keys map[*record.Group]string) object {
 	values := object{}
 	row := object{"condition": part.Title, "values": values}
 	if part.Warning != "" {
@@ -83,9 +85,9 @@ func (t Table) jsonRow(part Part, cells []Cell, keys map[*record.Group]string) o
 	return row
 }
 
-// WriteCSV writes a line for each number, with the settings of its group in columns of their own.
-func (d Document) WriteCSV(out io.Writer) error {
-	keys, present := d.groups(), map[string]string{}
+// CSV writes a line for each number, with the settings of its group in columns of their own.
+func CSV(out io.Writer, d document.Document) error {
+	keys, present := groupKeys(d), map[string]string{}
 	for g := range keys {
 		maps.Copy(present, g.Settings)
 	}
@@ -112,11 +114,13 @@ func (d Document) WriteCSV(out io.Writer) error {
 				for _, cells := range part.Rows {
 					var labels []string
 					var own *record.Group // the row's, for a cell such as a rank that has none
-					for _, cell := range filter(cells, func(c Cell) bool { return c.Label && c.Episode == "" }) {
-						labels, own = append(labels, cell.Text), cmp.Or(own, cell.Group)
+					for _, cell := range cells {
+						if cell.Label && cell.Episode == "" {
+							labels, own = append(labels, cell.Text), cmp.Or(own, cell.Group)
+						}
 					}
 					for i, cell := range cells {
-						if numbers := cell.numbers(); numbers != nil {
+						if numbers := numbersOf(cell); numbers != nil {
 							g := cmp.Or(cell.Group, own)
 							write([]string{s.ID, t.Title, part.Title, strings.Join(labels, "; "), t.Columns[i]}, numbers,
 								append(describe(g), keys[g], keys[cell.Against], t.Scope, part.Warning))
@@ -130,8 +134,8 @@ func (d Document) WriteCSV(out io.Writer) error {
 	return w.Error()
 }
 
-// numbers gives a cell's value, interval and n, or nil if it has no value.
-func (c Cell) numbers() []string {
+// numbersOf gives a cell's value, interval and n, or nil if it has no value.
+func numbersOf(c document.Cell) []string {
 	exact := func(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }
 	if e := c.Estimate; e != nil {
 		return []string{exact(e.Value), exact(e.Low), exact(e.High), strconv.Itoa(e.N)}
@@ -144,7 +148,7 @@ func (c Cell) numbers() []string {
 func spreadsheetTexts(texts []string) []string {
 	safe := make([]string, len(texts))
 	for i, text := range texts {
-		safe[i] = SpreadsheetText(text)
+		safe[i] = plain.SpreadsheetText(text)
 	}
 	return safe
 }

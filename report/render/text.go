@@ -1,8 +1,11 @@
-package report
+// Package render writes a document for a terminal, a paper, a page or a program.
+package render
 
 import (
 	"io"
 	"strings"
+
+	"luca/report/document"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -11,13 +14,13 @@ import (
 // proseWidth is where a terminal's sentences wrap.
 const proseWidth = 100
 
-// WriteText writes the tables for a terminal.
-func (d Document) WriteText(out io.Writer) error {
+// Text writes the tables for a terminal.
+func Text(out io.Writer, d document.Document) error {
 	var blocks []string
 	for _, s := range d.Sections {
 		blocks = append(blocks, s.Title+"\n"+strings.Repeat("═", text.StringWidth(s.Title))+"\n"+prose(s.Intro))
 		for _, t := range s.Tables {
-			blocks = append(blocks, t.text())
+			blocks = append(blocks, textTable(t))
 		}
 	}
 	_, err := io.WriteString(out, strings.Join(blocks, "\n"))
@@ -34,18 +37,7 @@ func trimLines(block string) string {
 	return trimmed.String()
 }
 
-// Heading is the table's title with its scope.
-func (t Table) Heading() string {
-	if t.Title == "" {
-		return t.Scope
-	}
-	return t.Title + " (" + t.Scope + ")"
-}
-
-// IsLabel reports whether a column holds words, which align left, and not numbers.
-func (t Table) IsLabel(column int) bool { return t.anyIn(column, func(c Cell) bool { return c.Label }) }
-
-func (t Table) text() string {
+func textTable(t document.Table) string {
 	w := table.NewWriter()
 	w.SetStyle(table.StyleLight)
 	w.Style().Options = table.Options{SeparateHeader: true}

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"luca/report/document"
 )
 
 // markdownText escapes all that could start markup, a link, an entity, a formula or a new cell.
@@ -18,9 +20,9 @@ var markdownText = func() *strings.Replacer {
 	return strings.NewReplacer(append(pairs, "://", `\://`, "www.", `www\.`)...)
 }().Replace
 
-// WriteMarkdown writes the document, with links to its figures as SVG if a folder
+// Markdown writes the document, with links to its figures as SVG if a folder
 // is given: a path with slashes, from where the document will be.
-func (d Document) WriteMarkdown(out io.Writer, figures string) error {
+func Markdown(out io.Writer, d document.Document, figures string) error {
 	var md strings.Builder
 	fmt.Fprintf(&md, "# %s\n", d.Title)
 	for _, s := range d.Sections {
@@ -31,15 +33,15 @@ func (d Document) WriteMarkdown(out io.Writer, figures string) error {
 			}
 		}
 		for _, t := range s.Tables {
-			t.markdown(&md)
+			markdownTable(&md, t)
 		}
 	}
 	_, err := io.WriteString(out, md.String())
 	return err
 }
 
-func (t Table) markdown(md *strings.Builder) {
-	headed := slices.ContainsFunc(t.Parts, func(p Part) bool { return p.Heading() != "" })
+func markdownTable(md *strings.Builder, t document.Table) {
+	headed := slices.ContainsFunc(t.Parts, func(p document.Part) bool { return p.Heading() != "" })
 	line := func(condition string, cells []string) {
 		if headed {
 			cells = append([]string{condition}, cells...)
@@ -48,7 +50,8 @@ func (t Table) markdown(md *strings.Builder) {
 	}
 	var titles, rules []string
 	for i, title := range t.Columns {
-		if titles = append(titles, markdownText(title)); t.IsLabel(i) {
+		titles = append(titles, markdownText(title))
+		if t.IsLabel(i) {
 			rules = append(rules, "---")
 		} else {
 			rules = append(rules, "--:")
@@ -62,7 +65,8 @@ func (t Table) markdown(md *strings.Builder) {
 		for _, row := range part.Rows {
 			cells := make([]string, len(row))
 			for i, cell := range row {
-				if cells[i] = cell.String(); cell.Label {
+				cells[i] = cell.String()
+				if cell.Label {
 					cells[i] = markdownText(cell.Text)
 				}
 			}

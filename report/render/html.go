@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	_ "embed" // for the page and its style
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"luca/report/document"
 	"luca/report/figure"
 )
 
@@ -29,12 +30,12 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 
 // linked is a section with the means to link its cells.
 type linked struct {
-	Section
-	Link func(Cell) string
+	document.Section
+	Link func(document.Cell) string
 }
 
-// WriteHTML writes one page that needs no other file, and runs no script.
-func (d Document) WriteHTML(out io.Writer) error {
+// HTML writes one page that needs no other file, and runs no script.
+func HTML(out io.Writer, d document.Document) error {
 	sections := make([]linked, len(d.Sections))
 	for i, s := range d.Sections {
 		sections[i].Section = s
@@ -42,22 +43,22 @@ func (d Document) WriteHTML(out io.Writer) error {
 	return pageTemplate().Execute(out, object{"Title": d.Title, "Sections": sections})
 }
 
-// HTML renders a section for a page that has Style. If link is not nil, it gives
+// Section renders a section for a page that has Style. If link is not nil, it gives
 // the URL that each cell leads to, or "" for none; the URL is trusted.
-func (s Section) HTML(link func(Cell) string) (template.HTML, error) {
+func Section(s document.Section, link func(document.Cell) string) (template.HTML, error) {
 	var text strings.Builder
 	err := pageTemplate().ExecuteTemplate(&text, "section", linked{s, link})
 	return template.HTML(text.String()), err
 }
 
 // rowsHTML is outside the template, which is ten times slower on the thousands of cells of a report.
-func rowsHTML(part Part, link func(Cell) string) template.HTML {
+func rowsHTML(part document.Part, link func(document.Cell) string) template.HTML {
 	var html strings.Builder
 	for _, row := range part.Rows {
 		html.WriteString("<tr>")
 		for _, cell := range row {
 			content, opening := template.HTMLEscapeString(cell.Text), "<td>"
-			if link != nil && !cell.isBlank() {
+			if link != nil && !cell.IsBlank() {
 				if url := link(cell); url != "" {
 					content = `<a href="` + template.HTMLEscapeString(url) + `">` + content + "</a>"
 				}
