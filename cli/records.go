@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"runtime"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,8 +23,7 @@ func forEachRecord(ctx context.Context, db *store.DB, filter store.Filter, visit
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	var previous *record.Record
-	var env envFunc
+	envs, found := &episode.EnvCache{Secret: key}, false
 	for r, err := range db.Records(filter) {
 		if err == nil {
 			err = ctx.Err()
@@ -34,14 +32,10 @@ func forEachRecord(ctx context.Context, db *store.DB, filter store.Filter, visit
 			group.Go(func() error { return err })
 			break
 		}
-		if previous == nil || r.Group != previous.Group || r.File != previous.File {
-			env = sync.OnceValues(func() (*episode.Env, error) { return episode.EnvOf(r, key) })
-		}
-		previous = r
-		env := env
-		group.Go(func() error { return visit(ctx, r, env) })
+		found = true
+		group.Go(func() error { return visit(ctx, r, func() (*episode.Env, error) { return envs.Of(r) }) })
 	}
-	if err := group.Wait(); err != nil || previous != nil {
+	if err := group.Wait(); err != nil || found {
 		return err
 	}
 	return errNoEpisodes

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"luca/cli/flags"
 	"luca/episode"
+	"luca/internal/filter"
 	"luca/internal/store"
 	"luca/record"
 	"luca/world"
@@ -17,79 +20,115 @@ import (
 
 // selection holds the flags that pick stored episodes.
 type selection struct {
-	db, seeds      *string
-	worlds, agents *[]string
-	splits, files  *[]string
-	settings       *flags.Settings
+	cmd       *cobra.Command
+	db, seeds *string
+	files     *[]string
+	fields    map[string]*[]string // of the filter's query
+	pairs     map[string]*[]string // NAME=VALUE, by the prefix of their fields
+	settings  *flags.Settings
 }
 
 var errNoEpisodes = errors.New("no stored episode matches: play some with `luca run`, or widen the filter")
 
 func addSelectionFlags(cmd *cobra.Command) *selection {
-	return &selection{
-		db:       addDBFlag(cmd),
-		agents:   cmd.Flags().StringArray("agent", nil, "only this agent; can repeat"),
-		seeds:    flags.AddSeeds(cmd, "only these seeds, such as 0-19,42"),
-		files:    cmd.Flags().StringArray("file", nil, "only this organism `file`; can repeat"),
-		worlds:   cmd.Flags().StringSlice("world", nil, "only these worlds: "+worldNames()),
-		splits:   flags.AddSetting(cmd, episode.Split),
-		settings: flags.AddSettings(cmd, world.All()...),
+	set := cmd.Flags()
+	s := &selection{cmd: cmd, db: addDBFlag(cmd), fields: map[string]*[]string{}, pairs: map[string]*[]string{}}
+	add := func(field, help string) {
+		s.fields[field] = set.StringArray(strings.ReplaceAll(field, "_", "-"), nil, help)
 	}
+	add(filter.Agent, "only the agent with this `label` or name; can repeat")
+	s.seeds = flags.AddSeeds(cmd, "only these seeds, such as 0-19,42")
+	s.files = set.StringArray("file", nil, "only the instance in this `file`; can repeat")
+	add(filter.World, "only these `worlds`: "+strings.Join(world.Names(), ", "))
+	add(filter.Status, "only these `statuses`: "+strings.Join(filter.Statuses, ", "))
+	add(filter.Ending, "only these `endings`, such as "+record.EndingTurnLimit)
+	add(filter.Verdict, "only these `verdicts` of the audit: "+strings.Join(record.VerdictNames(), ", "))
+	add(filter.MinScore, "only episodes that earned this `number` or more; SCORE=NUMBER names another score")
+	add(filter.MaxScore, "only episodes that earned this `number` or less; SCORE=NUMBER names another score")
+	s.pairs[filter.TraitPrefix] = set.StringArray("trait", nil, "only instances with this trait, as `NAME=VALUE`")
+	s.fields[episode.Split.Name] = flags.AddSetting(cmd, episode.Split)
+	s.settings = flags.AddSettings(cmd, world.All()...)
+	for _, option := range filter.Options() {
+		add(option.Name, "only models run with this `value`, or \""+filter.Unset+"\"")
+		if slices.Contains(option.Choices, "true") {
+			set.Lookup(strings.ReplaceAll(option.Name, "_", "-")).NoOptDefVal = "true"
+		}
+	}
+	s.fields[filter.AgentPrefix+"version"] = set.StringArray("agent-version", nil, "only agents run with this `mark`, or \""+filter.Unset+"\"")
+	s.pairs[filter.AgentPrefix] = set.StringArray("agent-setting", nil, "only agents with any other setting, as `NAME=VALUE`")
+	return s
 }
 
 // open checks the flags, then opens the database for reading.
 func (s *selection) open() (*store.DB, store.Filter, error) { return s.openWith(store.Read) }
 
 func (s *selection) openWith(open func(path string) (*store.DB, error)) (*store.DB, store.Filter, error) {
-	filter, err := s.filter()
+	query, err := s.query()
 	if err != nil {
-		return nil, filter, err
+		return nil, store.Filter{}, err
+	}
+	picked, err := filter.Parse(query)
+	if err != nil {
+		return nil, store.Filter{}, err
 	}
 	db, err := open(*s.db)
-	return db, filter, err
+	return db, picked.Store(), err
 }
 
-func (s *selection) filter() (filter store.Filter, err error) {
-	if *s.seeds != "" {
-		if filter.Seeds, err = record.ParseSeeds(*s.seeds); err != nil {
-			return filter, err
+func (s *selection) seedsGiven() bool {
+	return s.cmd.Flags().Changed("seeds") || s.cmd.Flags().Changed("seed")
+}
+
+func (s *selection) query() (url.Values, error) {
+	query := url.Values(s.settings.Grid())
+	if s.seedsGiven() {
+		query.Set(filter.Seeds, *s.seeds)
+	}
+	for field, values := range s.fields {
+		if *values != nil {
+			query[field] = *values
+		}
+	}
+	for prefix, pairs := range s.pairs {
+		for _, pair := range *pairs {
+			name, value, found := strings.Cut(pair, "=")
+			if !found {
+				return nil, fmt.Errorf("cannot filter by %.40q: write NAME=VALUE", pair)
+			}
+			query.Add(prefix+name, value)
 		}
 	}
 	for _, path := range *s.files {
-		env, err := episode.LoadEnv(world.All()[0], nil, path, "", episode.Secret{})
+		digests, err := fileDigests(path, query[filter.World])
 		if err != nil {
-			return filter, err
+			return nil, err
 		}
-		filter.Files = append(filter.Files, env.Instance(0).File)
+		query[filter.File] = append(query[filter.File], digests...)
 	}
-	wanted := s.settings.Grid()
-	wanted["world"], wanted["split"] = *s.worlds, *s.splits
-	worldSetting := world.Setting{Name: "world"}
+	// A form leaves a field empty to ask for any, but a script does so by mistake.
+	for field, values := range query {
+		if len(values) == 0 || slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" }) {
+			return nil, fmt.Errorf("cannot filter: %s is given no value", field)
+		}
+	}
+	return query, nil
+}
+
+// fileDigests names an instance's file as the records of each world that can read it do.
+func fileDigests(path string, worlds []string) (digests []string, refusal error) {
 	for _, w := range world.All() {
-		worldSetting.Choices = append(worldSetting.Choices, w.About().Name)
-	}
-	for _, setting := range append(slices.Clone(s.settings.List), episode.Split, worldSetting) {
-		for i, value := range wanted[setting.Name] {
-			if wanted[setting.Name][i], err = setting.Canonical(value); err != nil {
-				return filter, fmt.Errorf("cannot filter: %w", err)
-			}
+		env, err := episode.LoadEnv(w, nil, path, "", episode.Secret{})
+		switch {
+		case err == nil:
+			digests = append(digests, env.Instance(0).File)
+		case slices.Contains(worlds, w.About().Name):
+			refusal = err
+		default:
+			refusal = cmp.Or(refusal, err)
 		}
 	}
-	// A stored name may hold commas, so each value is also tried whole.
-	wanted["agent"] = append(agentNames(*s.agents), *s.agents...)
-	filter.Group = func(g *record.Group) bool {
-		own := map[string]string{"world": g.World, "split": g.Split, "agent": g.Agent, "budget": strconv.Itoa(g.Budget)}
-		settings := g.AllSettings()
-		for name, values := range wanted {
-			value, ok := own[name]
-			if !ok {
-				value = settings[name]
-			}
-			if len(values) > 0 && !slices.Contains(values, value) {
-				return false
-			}
-		}
-		return true
+	if digests == nil {
+		return nil, refusal
 	}
-	return filter, nil
+	return digests, nil
 }
