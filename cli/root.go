@@ -58,6 +58,7 @@ it has found out against the truth.`,
 	root.AddCommand(newVerify())
 	root.AddCommand(newServe())
 	root.AddCommand(newMCP())
+	root.AddCommand(newVector())
 	for _, w := range world.All() {
 		if w, ok := w.(World); ok {
 			root.AddCommand(w.Command())

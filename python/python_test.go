@@ -18,6 +18,7 @@ var extras = map[string]struct{ modules, programs, folders []string }{
 	"mcp":     {modules: []string{"mcp"}, programs: []string{"node"}, folders: []string{"node_modules", ".mcp2"}},
 	"openenv": {modules: []string{"openenv"}},
 	"session": {modules: []string{"numpy"}},
+	"vector":  {modules: []string{"gymnasium"}},
 }
 
 // TestPython runs each of the pytest suites against the program built from this tree.

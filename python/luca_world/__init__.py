@@ -12,29 +12,32 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from luca_world._http import ServerError
-    from luca_world.episode import Episode
-    from luca_world.server import Server
-    from luca_world.sessions import CircuitSession, Session, attach
-
-__all__ = ["CircuitSession", "Episode", "Server", "ServerError", "Session", "attach"]
-
-_MODULES = {
-    "CircuitSession": "sessions",
-    "Episode": "episode",
-    "Server": "server",
-    "ServerError": "_http",
-    "Session": "sessions",
-    "attach": "sessions",
+_NAMES = {
+    "_http": ["ServerError"],
+    "episode": ["Episode"],
+    "gym": ["vector"],
+    "server": ["Server"],
+    "sessions": ["CircuitSession", "Session", "attach"],
 }
 
-if not TYPE_CHECKING:
-    # Names load on first use, because the luca command and each episode of an agent start through this file.
+if TYPE_CHECKING:
+    from luca_world._http import ServerError as ServerError
+    from luca_world.episode import Episode as Episode
+    from luca_world.gym import vector as vector
+    from luca_world.server import Server as Server
+    from luca_world.sessions import CircuitSession as CircuitSession
+    from luca_world.sessions import Session as Session
+    from luca_world.sessions import attach as attach
+else:
+    # A star import leaves out what needs an extra.
+    __all__ = [name for module, names in _NAMES.items() for name in names if module != "gym"]
+
+    # Names load on first use, because the luca command starts through this file.
     def __getattr__(name):
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        for module, names in _NAMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():
         return __all__

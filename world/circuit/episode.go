@@ -50,52 +50,44 @@ func (e *episode) observe() world.Reply {
 	return world.Reply{Result: Info{
 		Model: modelText, Prior: priorText, Scoring: scoringText, Outputs: [2]string{"x", "y"}, NoiseStd: Pair{Noise, Noise},
 		Experiments: actions, Queries: Queries(), Shape: [2]int{NumQueries, 2},
-		Initial: [1]Observation{e.measure(Query{}, "initial", 0)}, Budget: e.budget, BudgetRemaining: e.budget - e.spent,
+		Initial: [1]Observation{e.Initial()}, Budget: e.budget, BudgetRemaining: e.budget - e.spent,
 	}}
 }
 
 func (e *episode) experiment(arguments toolargs.Value) (world.Reply, error) {
 	i, err := readAction(arguments)
-	switch {
-	case err != nil:
+	if err != nil {
 		return world.Reply{}, err
-	case e.spent == e.budget:
-		return world.Refuse("the budget is spent, so nothing more can be measured. Call %s", ToolPredict), nil
-	case e.runs[i] == MaxReplicates:
-		return world.Refuse("%s has been run twice, which is the limit. Choose another action", actions[i].ID), nil
 	}
-	observation := e.measure(actions[i].Query, actions[i].ID, e.runs[i])
-	e.runs[i]++
-	e.spent++
-	return world.Reply{Result: Measurement{observation, e.budget - e.spent}, Read: Experiment{actions[i].ID}}, nil
+	measurement, refusal := e.Run(i)
+	if refusal != nil {
+		return world.Reply{Result: refusal}, nil
+	}
+	return world.Reply{Result: measurement, Read: Experiment{actions[i].ID}}, nil
 }
 
 func (e *episode) predict(arguments toolargs.Value) (world.Reply, error) {
 	answer, err := readMatrix(arguments)
+	if err == nil {
+		err = e.Predict(answer)
+	}
 	if err != nil {
 		return world.Reply{}, err
 	}
-	e.answer = &answer
 	reply := e.end()
 	reply.Read = Prediction{answer}
 	return reply, nil
 }
 
 func (e *episode) end() world.Reply {
-	return world.Reply{Result: world.Ended{Done: true, Scores: e.scores()}, Done: true}
+	scores, _ := e.Reveal()
+	return world.Reply{Result: world.Ended{Done: true, Scores: scores}, Done: true}
 }
 
 // End scores the episode and reveals the truth.
 func (e *episode) End() world.Outcome {
-	return world.Outcome{Scores: e.scores(), Measures: e.strategy(), Truth: Truth{e.circuit, e.circuit.Targets()}}
-}
-
-func (e *episode) scores() world.Scores {
-	if e.answer == nil {
-		return world.Scores{world.Composite: 0, ScoreReward: 0}
-	}
-	reward, rmse := Score(*e.answer, e.circuit.Targets())
-	return world.Scores{world.Composite: reward, ScoreReward: reward, ScoreRMSE: rmse}
+	scores, truth := e.Reveal()
+	return world.Outcome{Scores: scores, Measures: e.strategy(), Truth: truth}
 }
 
 // strategy measures how the agent went about the episode. A share of nothing is left out.

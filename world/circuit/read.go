@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -61,11 +62,17 @@ func readPair(row toolargs.Value) (pair Pair, err error) {
 		err = fmt.Errorf("%s is not a list of two numbers, x and y", toolargs.Quote(row.Raw))
 	}
 	for i := 0; i < len(pair) && err == nil; i++ {
-		if pair[i], err = toolargs.Number(values[i]); math.Abs(pair[i]) > maxValue {
-			err = fmt.Errorf("x and y lie between -1 and 1, and %v is far outside", pair[i])
-		}
+		pair[i], err = toolargs.Number(values[i])
+		err = cmp.Or(checkValue(pair[i]), err)
 	}
 	return pair, err
+}
+
+func checkValue(value float64) error {
+	if math.Abs(value) <= maxValue {
+		return nil
+	}
+	return fmt.Errorf("x and y lie between -1 and 1, and %v is far outside", value)
 }
 
 // items returns the items of a list, if there are exactly n.

@@ -69,7 +69,9 @@ func (e *episode) Call(tool string, arguments json.RawMessage) world.Reply {
 
 func (e *episode) spent() int { return len(e.experiments) + len(e.rescues) }
 
-func (e *episode) info() world.Reply {
+func (e *episode) info() world.Reply { return world.Reply{Result: e.Info()} }
+
+func (e *episode) Info() Info {
 	info := Info{
 		OrganismID:  "organism", // the same for all, so that it says nothing
 		GeneNames:   make([]string, 0, len(e.in.Genes)),
@@ -95,29 +97,19 @@ func (e *episode) info() world.Reply {
 			}
 		}
 	}
-	return world.Reply{Result: info}
+	return info
 }
 
-// measure spends one unit on the doses, if the rules allow, adds the trial to
-// log, and replies with what present makes of it.
+// measure adds a trial of the doses to log, and replies with what present makes of it.
 func (e *episode) measure(arguments toolargs.Value, log *[]Trial, present func(Measurement, Profile) any) (world.Reply, error) {
 	doses, err := e.reader.doses(arguments)
 	if err != nil {
 		return world.Reply{}, err
 	}
-	if e.spent() >= e.config.Budget {
-		return world.Refuse("the budget is spent, so nothing more can be measured. Submit your answers, then call %s", world.EndTool), nil
+	trial, refusal := e.spend(doses, log)
+	if refusal != nil {
+		return world.Reply{Result: refusal}, nil
 	}
-	for i, p := range e.revealed {
-		if p.answer == nil && e.config.Rules.Sealed {
-			return world.Refuse("nothing can be measured while %s is unanswered. Answer it with %s first", taskID(i), ToolPredict), nil
-		}
-		if p.answer == nil && slices.Equal(doses, e.tasks[i].Doses[:]) {
-			return world.Refuse("this combination is held out as %s. Answer it with %s first", taskID(i), ToolPredict), nil
-		}
-	}
-	trial := e.bench.Measure(doses)
-	*log = append(*log, trial)
 	m := Measurement{e.in.Label(trial.Reading), Status(trial.Settled), e.config.Budget - e.spent()}
 	return world.Reply{Result: present(m, trial.Reading), Read: Experiment{e.in.Spell(doses)}}, nil
 }
@@ -146,17 +138,16 @@ func (e *episode) rescue(arguments toolargs.Value) (world.Reply, error) {
 }
 
 func (e *episode) diagnose(arguments toolargs.Value) (world.Reply, error) {
-	switch {
-	case !e.config.Diagnose:
-		return world.Refuse("this episode asks for no diagnosis"), nil
-	case e.diagnosis != nil:
-		return world.Refuse("you have committed to a diagnosis, which cannot be changed"), nil
+	if refusal := e.mayDiagnose(); refusal != nil {
+		return world.Reply{Result: refusal}, nil
 	}
 	fault, err := e.reader.diagnosis(arguments)
+	if err == nil {
+		err = e.Diagnose(fault)
+	}
 	if err != nil {
 		return world.Reply{}, err
 	}
-	e.diagnosis, e.spentAtDiagnosis = &fault, e.spent()
 	receipt := Receipt{Stored: true, Note: "Your diagnosis is final, and is scored at the end."}
 	if e.config.Rescue {
 		receipt.Note += " You may now call " + ToolRescue + "."
