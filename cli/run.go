@@ -109,6 +109,9 @@ func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Opt
 	if err := db.Claim(); err != nil {
 		return err
 	}
+	if err := s.Bind(db); err != nil {
+		return err
+	}
 
 	progress := newRunProgress(cmd.ErrOrStderr(), s.Size())
 	options.Observer = progress

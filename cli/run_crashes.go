@@ -25,8 +25,8 @@ func (c *crashes) note(s *record.Summary) {
 	switch {
 	case s.Status != record.Scored:
 	case s.Ending != program.EndingCrashed:
-		c.survived[s.Agent] = true
-	case !slices.ContainsFunc(c.firsts, func(first *record.Summary) bool { return first.Agent == s.Agent }):
+		c.survived[s.Label()] = true
+	case !slices.ContainsFunc(c.firsts, func(first *record.Summary) bool { return first.Label() == s.Label() }):
 		c.firsts = append(c.firsts, s)
 	}
 }
@@ -41,9 +41,9 @@ func (c *crashes) show(out io.Writer, db *store.DB) (broken error) {
 		}
 		lines := strings.Split(strings.TrimSpace(r.Output), "\n")
 		shown := strings.Join(lines[max(0, len(lines)-outputShown):], "\n  ")
-		fmt.Fprintln(out, plain.Printable(fmt.Sprintf("%s crashed in %s: %s\n  %.4000s", r.Agent, episodeName(first), r.Detail, shown)))
-		if !c.survived[r.Agent] && broken == nil {
-			broken = fmt.Errorf("%s crashed in every episode, and each is scored on what was done: `luca show %.10s` has the first", r.Agent, r.ID)
+		fmt.Fprintln(out, plain.Printable(fmt.Sprintf("%s crashed in %s: %s\n  %.4000s", r.Label(), episodeName(first), r.Detail, shown)))
+		if !c.survived[r.Label()] && broken == nil {
+			broken = fmt.Errorf("%s crashed in every episode, and each is scored on what was done: `luca show %.10s` has the first", r.Label(), r.ID)
 		}
 	}
 	return broken

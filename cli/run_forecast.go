@@ -29,6 +29,9 @@ func forecast(cmd *cobra.Command, s *study.Study, path string) error {
 			return err
 		}
 		defer db.Close()
+		if err := s.Bind(db); err != nil {
+			return err
+		}
 		if spent, err = s.Spent(db); err != nil {
 			return err
 		}
@@ -79,7 +82,7 @@ func forecastTable(s *study.Study, forecasts []*study.Forecast) string {
 				cost = dollars(*f.Cost)
 			}
 		}
-		t.AppendRow(append(row, plain.Printable(f.Agent), f.Stored, f.ToPlay, tokens, cost, basis))
+		t.AppendRow(append(row, f.Label(), f.Stored, f.ToPlay, tokens, cost, basis))
 	}
 	return t.Render()
 }

@@ -111,7 +111,7 @@ func (p *runProgress) Ended(s *record.Summary) {
 		p.failed++
 		if p.failed <= errorsShown {
 			cause, _, _ := strings.Cut(s.Detail, "\n")
-			p.say("error: %s, %s: %s", s.Agent, episodeName(s), cause)
+			p.say("error: %s, %s: %s", s.Label(), episodeName(s), cause)
 		}
 	default:
 		p.played++

@@ -49,10 +49,10 @@ func (r *runRemarks) gather(summaries iter.Seq2[*record.Summary, error]) iter.Se
 }
 
 func (r *runRemarks) note(s *record.Summary) {
-	if r.agents[s.Agent] == nil {
-		r.agents[s.Agent] = &agentRemarks{endings: map[string]int{}, incidents: map[string]int{}}
+	if r.agents[s.Label()] == nil {
+		r.agents[s.Label()] = &agentRemarks{endings: map[string]int{}, incidents: map[string]int{}}
 	}
-	a := r.agents[s.Agent]
+	a := r.agents[s.Label()]
 	for kind, n := range s.Meta.Incidents {
 		a.incidents[kind] += n
 	}

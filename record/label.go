@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"luca/internal/plain"
 )
 
 // The most characters that a label takes from an agent's name, and from one of its settings.
@@ -30,9 +30,9 @@ func (g *Group) Label() string {
 	case g.label != "":
 		return g.label
 	case g.GivenLabel != "":
-		return oneLine(g.GivenLabel)
+		return plain.OneLine(g.GivenLabel)
 	}
-	return shorten(g.Agent, maxName)
+	return plain.Shorten(g.Agent, maxName)
 }
 
 // LabelAgents tells apart the agents of each world that would share a label, by
@@ -54,7 +54,7 @@ func LabelAgents(groups []*Group) {
 			var words []string
 			for _, name := range slices.Sorted(maps.Keys(differing)) {
 				if differing[name] {
-					words = append(words, oneLine(name)+"="+shorten(cmp.Or(g.agentTraits()[name], "default"), maxValue))
+					words = append(words, plain.OneLine(name)+"="+plain.Shorten(cmp.Or(g.agentTraits()[name], "default"), maxValue))
 				}
 			}
 			if words != nil {
@@ -94,24 +94,4 @@ func sharingLabels(groups []*Group) (sets [][]*Group) {
 		}
 	}
 	return sets
-}
-
-func shorten(text string, limit int) string {
-	runes := []rune(oneLine(text))
-	if len(runes) > limit {
-		runes = slices.Concat(runes[:limit/2], []rune{'…'}, runes[len(runes)-limit/2+1:])
-	}
-	return string(runes)
-}
-
-func oneLine(text string) string {
-	var safe strings.Builder
-	for _, r := range strings.Join(strings.Fields(text), " ") {
-		if unicode.IsGraphic(r) {
-			safe.WriteRune(r)
-		} else {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return safe.String()
 }

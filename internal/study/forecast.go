@@ -27,10 +27,10 @@ func (s *Study) Spent(db *store.DB) (spent record.Usage, err error) {
 	return spent, err
 }
 
-// HasPrices reports whether prices were given for every model of this name.
+// HasPrices reports whether prices were given for the model with this label.
 func (s *Study) HasPrices(agent string) bool {
 	return !slices.ContainsFunc(s.cells, func(c *cell) bool {
-		return c.player.Name == agent && c.player.model() != nil && c.player.model().Price(record.Usage{}).Cost == nil
+		return c.group.Label() == agent && c.player.model() != nil && c.player.model().Price(record.Usage{}).Cost == nil
 	})
 }
 

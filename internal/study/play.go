@@ -49,7 +49,7 @@ func (r *run) play(ctx context.Context, j job) error {
 		}
 	}
 	if halt, ok := errors.AsType[agent.Halt](reason); ok {
-		halt.Cause = j.player.Name + ": " + halt.Cause
+		halt.Cause = j.group.Label() + ": " + halt.Cause
 		r.abort(halt)
 	} else if errors.Is(reason, ErrCapped) {
 		r.pause(ErrCapped)
@@ -95,4 +95,4 @@ func (j journal) Append(entry []byte, used record.Usage) error {
 	return nil
 }
 
-func (j journal) Warn(kind, message string) { j.run.Observer.Warn(j.job.player.Name, kind, message) }
+func (j journal) Warn(kind, message string) { j.run.Observer.Warn(j.job.group.Label(), kind, message) }

@@ -20,7 +20,7 @@ const MaxConcurrency = 4096
 // AgentSpec is an agent as a user describes it.
 type AgentSpec struct {
 	Name    string
-	Label   string // stands in for the name, and so is part of the identity
+	Label   string // names it in reports
 	Version string // the user's own mark of a change that we cannot see
 	// TimeLimit bounds each episode of an outside program. Zero is the agent's default.
 	TimeLimit time.Duration
@@ -44,6 +44,8 @@ func (a AgentSpec) Over(base AgentSpec) AgentSpec {
 type Player struct {
 	Agent agent.Agent
 	Name  string
+	Label string // the user's, if any
+	alias string
 	// Settings holds everything else that affects play, and is part of each episode's identity.
 	Settings map[string]string
 	Lane     Lane
@@ -93,16 +95,7 @@ func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
 		if own := p.Agents[i].Options; player.model() == nil && len(own) > 0 {
 			return nil, fmt.Errorf("%s is not a model, so %s does not apply to it", player.Name, slices.Min(slices.Collect(maps.Keys(own))))
 		}
-		if spec.Label != "" {
-			player.Settings["agent"], player.Name = player.Name, spec.Label
-		}
-		twin := func(other Player) bool {
-			return other.Name == player.Name && maps.Equal(other.Settings, player.Settings) &&
-				other.model() != nil && player.model() != nil && other.model().Endpoint.Name != player.model().Endpoint.Name
-		}
-		if slices.ContainsFunc(players[:i], twin) {
-			return nil, fmt.Errorf("%s is given at two endpoints, whose episodes could not be told apart: give each a label", player.Name)
-		}
+		player.Label = spec.Label
 		if lane := player.Lane.Name; lane != "" && spec.Concurrency > 0 {
 			widths[lane] = min(spec.Concurrency, cmp.Or(widths[lane], MaxConcurrency))
 		}
@@ -110,5 +103,5 @@ func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
 	for i := range players {
 		players[i].Lane.Width = cmp.Or(widths[players[i].Lane.Name], players[i].Lane.Width)
 	}
-	return players, nil
+	return players, giveAliases(players)
 }

@@ -50,6 +50,9 @@ func (s *Study) Run(ctx context.Context, db *store.DB, options Options) error {
 	if err != nil {
 		return err
 	}
+	if err := s.saveLabels(db, options.Observer); err != nil {
+		return err
+	}
 	options.Observer.Spent(spent)
 	for _, player := range s.players {
 		if s.Cap != (Cap{}) && player.Lane.Name != "" && player.model() == nil {

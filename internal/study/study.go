@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"iter"
-	"maps"
 	"math"
 
 	"luca/episode"
-	"luca/internal/store"
 	"luca/record"
 	"luca/world"
 )
@@ -26,6 +24,8 @@ type Study struct {
 	envs    []*episode.Env
 	cells   []*cell
 	byGroup map[string]map[string]*cell // by the group's key, then the file's digest
+
+	relabelled map[string]relabelling // by record.Group.AgentKey
 }
 
 // A cell is one player on one environment.
@@ -47,7 +47,7 @@ type job struct {
 
 // New checks and expands a plan. It draws nothing: Prepare does.
 func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
-	s := &Study{Repeats: cmp.Or(plan.Repeats, 1), shard: cmp.Or(plan.Shard, Shard{0, 1}), byGroup: map[string]map[string]*cell{}}
+	s := &Study{Repeats: cmp.Or(plan.Repeats, 1), shard: cmp.Or(plan.Shard, Shard{0, 1})}
 	if s.Repeats < 1 || s.Repeats > maxRepeats {
 		return nil, fmt.Errorf("repeats must be from 1 to %d, not %d", maxRepeats, s.Repeats)
 	}
@@ -70,10 +70,21 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 	if s.Cap, err = plan.Cap.share(s.shard, s.players); err != nil {
 		return nil, err
 	}
-	envs, err := episode.LoadEnvs(s.World, plan.Grids, plan.Files, plan.Splits, secret)
-	if err != nil {
+	if s.envs, err = episode.LoadEnvs(s.World, plan.Grids, plan.Files, plan.Splits, secret); err != nil {
 		return nil, err
 	}
+	s.expand()
+	s.label(nil, nil)
+	if s.Seeds.Len() > math.MaxInt64/int64(len(s.cells)*s.Repeats) {
+		return nil, errors.New("the study has too many episodes to count: use fewer seeds")
+	}
+	return s, nil
+}
+
+// expand makes the cells, and drops the environments that repeat others.
+func (s *Study) expand() {
+	envs := s.envs
+	s.envs, s.cells, s.byGroup = nil, nil, map[string]map[string]*cell{}
 	for _, env := range envs {
 		before := len(s.cells)
 		for i := range s.players {
@@ -83,20 +94,11 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 			s.envs = append(s.envs, env)
 		}
 	}
-	if s.Seeds.Len() > math.MaxInt64/int64(len(s.cells)*s.Repeats) {
-		return nil, errors.New("the study has too many episodes to count: use fewer seeds")
-	}
-	return s, nil
 }
 
 // add makes a cell, unless the study already has its like.
 func (s *Study) add(env *episode.Env, player *Player) {
-	settings := player.Settings
-	if model := player.model(); model != nil {
-		settings = maps.Clone(settings)
-		settings["harness"] = model.Harness(env.Condition.Brief().Tools)
-	}
-	c := &cell{env: env, player: player, group: env.Group(player.Name, settings)}
+	c := &cell{env: env, player: player, group: player.group(env, player.alias)}
 	c.key = c.group.Key()
 	file := env.Instance(0).File
 	c.offset = int64(crc32.ChecksumIEEE([]byte(c.key + file)))
@@ -147,22 +149,6 @@ func (s *Study) jobs(cells []*cell) iter.Seq[job] {
 						return
 					}
 				}
-			}
-		}
-	}
-}
-
-// Summaries yields the study's own episodes from the database, in the store's order.
-func (s *Study) Summaries(db *store.DB) iter.Seq2[*record.Summary, error] {
-	return func(yield func(*record.Summary, error) bool) {
-		var key string // of the group being read
-		wanted := func(g *record.Group) bool {
-			key = g.Key()
-			return s.byGroup[key] != nil
-		}
-		for summary, err := range db.Summaries(store.Filter{Group: wanted, Seeds: s.Seeds}) {
-			if (err != nil || s.cellOf(key, summary.Instance, summary.Repeat) != nil) && !yield(summary, err) {
-				return
 			}
 		}
 	}
