@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -22,7 +24,13 @@ type Server struct {
 // Serve starts `luca serve` in dir, on a free port.
 func Serve(tb testing.TB, dir string, args ...string) *Server {
 	tb.Helper()
-	cmd := Command(tb, dir, append([]string{"serve", "--addr", "127.0.0.1:0", "--json", "--exit-with-stdin"}, args...)...)
+	return ServeWith(tb, Command(tb, dir, append([]string{"serve"}, args...)...))
+}
+
+// ServeWith is Serve for a serve command of any program that is built on package cli.
+func ServeWith(tb testing.TB, cmd *exec.Cmd) *Server {
+	tb.Helper()
+	cmd.Args = slices.Insert(cmd.Args, 2, "--addr", "127.0.0.1:0", "--json", "--exit-with-stdin")
 	cmd.Stderr, cmd.Cancel = os.Stderr, nil // so that it is stopped, not killed
 	stdin, err := cmd.StdinPipe()
 	if err != nil {

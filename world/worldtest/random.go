@@ -65,6 +65,8 @@ func (m *randomPlayer) invent(schema gjson.Result) any {
 			list[i] = m.invent(schema.Get("items"))
 		}
 		return list
+	case "integer":
+		return m.dice.Below(20)
 	case "number":
 		return m.dice.Float()
 	}

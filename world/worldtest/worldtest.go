@@ -220,7 +220,7 @@ func (s Suite) instancesDiffer(t *testing.T) {
 	truths := map[string]bool{}
 	for _, secret := range []episode.Secret{{}, private} {
 		for _, split := range episode.Split.Choices {
-			env, err := episode.NewEnv(s.World, nil, nil, split, secret)
+			env, err := episode.NewEnv(s.World, s.examples()[slices.Min(slices.Collect(maps.Keys(s.examples())))], nil, split, secret)
 			if err != nil {
 				t.Fatal(err)
 			}
