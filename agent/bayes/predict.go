@@ -113,6 +113,21 @@ func (r *Reader) Predict(interventions organism.Interventions) (Forecast, error)
 	return f, nil
 }
 
+// Within returns, for each phenotype, the probability that the noiseless result of an
+// experiment lies within the tolerance of a value. It is quick, since it takes the
+// posterior to be normal in logits.
+func (r *Reader) Within(interventions organism.Interventions, values organism.Readings) (chances organism.Profile, err error) {
+	d, err := r.read(interventions)
+	if err != nil {
+		return chances, err
+	}
+	for p, z := range r.home(d).probe(d).logits {
+		y := values[r.labels[p]]
+		chances[p] = z.within(logit(y-organism.Tolerance), logit(y+organism.Tolerance))
+	}
+	return chances, nil
+}
+
 // bestWindow returns the point that has most of the values within the
 // tolerance, with the window's edges softened against sampling noise.
 func bestWindow(values []float64) (best float64) {

@@ -44,7 +44,7 @@ func Open(episode agent.Episode) *Lab {
 
 func ask[Result any](l *Lab, tool string, arguments any) (result Result) {
 	if l.err == nil {
-		result, l.err = agent.Ask[Result](l.episode, tool, arguments)
+		result, l.err = agent.Ask[Result](l.episode, tool, organism.Arguments(arguments))
 	}
 	return result
 }
@@ -90,6 +90,16 @@ func (l *Lab) Rescue(interventions organism.Interventions) (reading organism.Pro
 	r := ask[organism.RescueReading](l, organism.ToolRescue, organism.Experiment{Interventions: interventions})
 	l.budget = r.BudgetRemaining
 	return l.Profile(r.Phenotypes), l.err == nil
+}
+
+// Restored counts the aberrant phenotypes that a reading has in their healthy ranges.
+func (l *Lab) Restored(reading organism.Profile) (restored int) {
+	for _, p := range l.Aberrant {
+		if l.Info.HealthyRanges[l.Info.Phenotypes[p]].Contains(reading[p]) {
+			restored++
+		}
+	}
+	return restored
 }
 
 // Predict answers every task with what predict says, clipped to [0, 1].

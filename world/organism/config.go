@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -66,6 +67,9 @@ type Config struct {
 	// Predict, Diagnose and Rescue say what is asked.
 	Predict, Diagnose, Rescue bool
 
+	// HeldOut marks, in the order of FaultTypes, those that are never drawn.
+	HeldOut [3]bool
+
 	Backwards  bool
 	RealNames  bool
 	PermitsBio bool
@@ -89,8 +93,12 @@ func NewConfig(s world.Settings) Config {
 	}
 	c.Genes, _ = strconv.Atoi(s["genes"])
 	c.NumTasks, _ = strconv.Atoi(s["num_tasks"])
-	if c.Budget, _ = strconv.Atoi(s["budget"]); s["budget"] == "" {
+	c.Budget, _ = strconv.Atoi(s["budget"])
+	if s["budget"] == "" {
 		c.Budget = defaultBudget(c.Genes, c.NumSignals())
+	}
+	for i, kind := range faultTypesSetting.Choices {
+		c.HeldOut[i] = !strings.Contains(cmp.Or(s[faultTypesSetting.Name], kind), kind)
 	}
 	asked := strings.Split(s["tasks"], ",")
 	c.Predict = slices.Contains(asked, "predict")

@@ -10,9 +10,11 @@ import (
 // maxFaultsTried bounds the search among one type's faults in a large organism.
 const maxFaultsTried = 300
 
-func shuffledFaultTypes(key world.Key) (types []FaultType) {
+func (c Config) shuffledFaultTypes(key world.Key) (types []FaultType) {
 	for _, i := range portable.NewStream(key.For("fault type")).Perm(len(FaultTypes())) {
-		types = append(types, FaultTypes()[i])
+		if !c.HeldOut[i] {
+			types = append(types, FaultTypes()[i])
+		}
 	}
 	return types
 }

@@ -76,7 +76,7 @@ func (c *Condition) Organism(ctx context.Context, key world.Key) (*Organism, err
 func (c *Condition) generate(ctx context.Context, key world.Key) (*Instance, error) {
 	var faultTypes []FaultType
 	if c.Rules.EvenFaults {
-		faultTypes = shuffledFaultTypes(key)[:1]
+		faultTypes = c.shuffledFaultTypes(key)[:1]
 	}
 	// Large organisms rarely need a second draw, and cost more to refuse.
 	maxDraws := max(5, 40000/c.Genes)
@@ -138,7 +138,7 @@ func (c *Condition) twin(ctx context.Context, forward *Instance) (*Instance, err
 func (c *Condition) pose(in *Instance, faultTypes []FaultType) error {
 	if c.Disease {
 		if faultTypes == nil {
-			faultTypes = shuffledFaultTypes(in.key)
+			faultTypes = c.shuffledFaultTypes(in.key)
 		}
 		if !in.afflict(faultTypes) {
 			return errNoFault

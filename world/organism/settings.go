@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -13,6 +14,11 @@ var (
 	tierNames = []string{"easy", "medium", "hard"}
 	modeNames = []string{"healthy", "disease"}
 )
+
+var faultTypesSetting = world.Setting{
+	Name: "fault_types", Help: "the types that a fault may have, so that one can be held out",
+	Default: "lock_hi,lock_lo,persist", Choices: []string{"lock_hi", "lock_lo", "persist"}, Set: true,
+}
 
 // An override replaces one of a tier's parameters.
 type override struct {
@@ -46,6 +52,7 @@ func settings() []world.Setting {
 		{Name: "tasks", Help: "what is asked and scored", Default: "predict,diagnose,rescue", Choices: []string{"predict", "diagnose", "rescue"}, Set: true},
 		{Name: "num_tasks", Help: "number of prediction tasks", Default: "2", Min: 1, Max: 100, Whole: true},
 		{Name: "budget", Help: "number of measurements (default: for an organism, genes + signals + 8)", Max: 100000, Whole: true},
+		faultTypesSetting,
 		{Name: "variant", Help: "backwards negates every sign of the same organism", Default: "forward", Choices: []string{"forward", "backwards"}},
 		{Name: "vocabulary", Help: "gene names", Default: "invented", Choices: []string{"invented", "real"}},
 		{Name: "stance", Help: "what the prompt says of knowledge of real biology", Default: "suppress", Choices: []string{"suppress", "permit"}},
@@ -67,6 +74,9 @@ func adopt(s world.Settings, o *Organism) error {
 		if _, given := s[p.Name]; given && p.Name != "noise" && p.Name != "steepness" {
 			return fmt.Errorf("%s shapes generated organisms, and cannot apply to a file", p.Name)
 		}
+	}
+	if given, ok := s[faultTypesSetting.Name]; ok && given != faultTypesSetting.Default {
+		return errors.New("fault_types shapes generated organisms, and cannot apply to a file")
 	}
 	for _, fixed := range [][2]string{
 		{"tier", o.Tier}, {"mode", mode}, {"genes", strconv.Itoa(len(o.Genes))}, {"variant", "forward"},
@@ -99,6 +109,9 @@ func simplify(s world.Settings, fixed *Organism) {
 	// A file with another number of signals has another default, which a replay would take.
 	if c.Budget == defaultBudget(c.Genes, c.NumSignals()) && (fixed == nil || len(fixed.Signals) == c.NumSignals()) {
 		delete(s, "budget")
+	}
+	if !c.Disease {
+		s[faultTypesSetting.Name] = faultTypesSetting.Default
 	}
 	if !c.Disease && c.Predict {
 		s["tasks"] = "predict"

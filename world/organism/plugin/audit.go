@@ -1,8 +1,6 @@
 package plugin
 
 import (
-	"slices"
-
 	"luca/agent"
 	"luca/agent/bayes"
 	"luca/audit"
@@ -30,13 +28,10 @@ func (World) Reference() audit.Reference {
 // An auditor follows an agent through its episode. Wherever the agent answers,
 // the reader answers too, from what had been seen by then.
 type auditor struct {
+	*bayes.Scientist
 	episode world.Episode
-	config  organism.Config
 	labels  []string
-	reader  *bayes.Reader
-	planner *bayes.Planner
-	open    []*organism.PosedTask
-	// truth is for judging, and never reaches the reader. Its tasks are those before any swap.
+	// truth is for judging, and never reaches the Scientist. Its tasks are those before any swap.
 	truth organism.Truth
 
 	prior        *float64
@@ -44,16 +39,15 @@ type auditor struct {
 	belief       float64                      // in the true fault, at the diagnosis
 	answers      map[string]organism.Readings // the reader's, by task id
 	testedSignal bool
+	run          map[string]bool // the experiments that Novel has seen
 }
 
 func newAuditor(brief world.Brief, episode world.Episode) audit.Auditor {
 	info := episode.Call(organism.ToolInfo, nil).Result.(organism.Info)
 	a := &auditor{
-		episode: episode, config: organism.NewConfig(brief.Settings), labels: info.Phenotypes,
-		truth: episode.Clone().End().Truth.(organism.Truth), answers: map[string]organism.Readings{},
+		Scientist: bayes.NewScientist(brief, info), episode: episode, labels: info.Phenotypes,
+		truth: episode.Clone().End().Truth.(organism.Truth), answers: map[string]organism.Readings{}, run: map[string]bool{},
 	}
-	a.reader = bayes.NewReader(a.config, info)
-	a.planner = bayes.NewPlanner(a.reader)
 	a.prior = a.faultBelief()
 	return a
 }
@@ -63,24 +57,23 @@ func (a *auditor) faultBelief() *float64 {
 	if a.truth.Fault == nil {
 		return nil
 	}
-	return new(a.reader.Belief(organism.Diagnosis(*a.truth.Fault)))
+	return new(a.Reader.Belief(organism.Diagnosis(*a.truth.Fault)))
 }
 
+// Observe has the reader answer before it sees the receipt, which under
+// published rules holds a task's true values.
 func (a *auditor) Observe(reply world.Reply) error {
-	if interventions, reading, ok := organism.Measured(reply); ok {
-		return a.reader.Observe(interventions, reading)
-	}
-	if next, ok := reply.Result.(organism.NextTask); ok && next.PosedTask != nil {
-		a.open = append(a.open, next.PosedTask)
-		return a.reader.Reveal(bayes.Task(next.PosedTask))
-	}
 	switch read := reply.Read.(type) {
 	case organism.Diagnosis:
 		a.diagnose()
 	case organism.Prediction:
-		return a.predict(read.TaskID, reply.Result.(organism.Receipt))
+		forecast, err := a.Reader.Predict(bayes.Task(a.OpenTask(read.TaskID)))
+		if err != nil {
+			return err
+		}
+		a.answers[read.TaskID] = forecast.Answer
 	}
-	return nil
+	return a.Scientist.Observe(reply)
 }
 
 func (a *auditor) Value(reply world.Reply) (*record.Step, error) {
@@ -89,47 +82,33 @@ func (a *auditor) Value(reply world.Reply) (*record.Step, error) {
 		return nil, a.Observe(reply)
 	}
 	// The paper's test of a stuck signal: activating it changes nothing.
-	if a.config.Diagnose && a.diagnosis == nil && len(interventions) == 1 && interventions[a.truth.Fault.Target] == organism.Activate {
+	if a.Config.Diagnose && a.diagnosis == nil && len(interventions) == 1 && interventions[a.truth.Fault.Target] == organism.Activate {
 		a.testedSignal = true
 	}
-	best := a.planner.Best().Bits
-	gain, err := a.planner.Observe(interventions, reading)
+	best := a.Planner.Best().Bits
+	gain, err := a.Planner.Observe(interventions, reading)
 	return &record.Step{Gain: gain, Best: best, Belief: a.faultBelief()}, err
 }
 
-func (a *auditor) diagnose() { a.diagnosis, a.belief = new(a.reader.Diagnosis()), *a.faultBelief() }
-
-// predict has the reader answer an open task, and only then see the receipt,
-// which under published rules holds the true values.
-func (a *auditor) predict(id string, receipt organism.Receipt) error {
-	i := slices.IndexFunc(a.open, func(task *organism.PosedTask) bool { return task.TaskID == id })
-	task := bayes.Task(a.open[i])
-	a.open = slices.Delete(a.open, i, i+1)
-	forecast, err := a.reader.Predict(task)
-	if err != nil {
-		return err
-	}
-	a.answers[id] = forecast.Answer
-	return a.reader.Answered(task, receipt.TruePhenotypes)
-}
+func (a *auditor) diagnose() { a.diagnosis, a.belief = new(a.Reader.Diagnosis()), *a.faultBelief() }
 
 // Scores has the reader give the answers that the agent left out.
 func (a *auditor) Scores() (world.Scores, error) {
 	scores := world.Scores{}
-	if a.config.Diagnose {
+	if a.Config.Diagnose {
 		if a.diagnosis == nil {
 			a.diagnose()
 		}
 		scores["diagnosis"] = a.truth.Fault.Credit(*a.diagnosis)
 	}
-	if !a.config.Predict {
+	if !a.Config.Predict {
 		return scores, nil
 	}
 	// The tasks come from the world itself, which swaps any that the agent had measured.
-	for len(a.answers) < a.config.NumTasks {
+	for len(a.answers) < a.Config.NumTasks {
 		tool, arguments := organism.ToolNextTask, []byte(nil)
-		if len(a.open) > 0 { // any answer earns the receipt
-			blank := organism.Prediction{TaskID: a.open[0].TaskID, Prediction: organism.Readings{}}
+		if len(a.Open) > 0 { // any answer earns the receipt
+			blank := organism.Prediction{TaskID: a.Open[0].TaskID, Prediction: organism.Readings{}}
 			for _, label := range a.labels {
 				blank.Prediction[label] = 0
 			}
@@ -147,18 +126,18 @@ func (a *auditor) Scores() (world.Scores, error) {
 		}
 		sum += organism.Accuracy(answer, truth)
 	}
-	scores["prediction"] = sum / float64(a.config.NumTasks)
+	scores["prediction"] = sum / float64(a.Config.NumTasks)
 	return scores, nil
 }
 
 func (a *auditor) Judge(scores world.Scores, result *record.Audit) {
 	result.Prior = a.prior
-	if !a.config.Diagnose {
+	if !a.Config.Diagnose {
 		return
 	}
 	result.Verdicts = map[string]record.Verdict{"diagnosis": result.Gaps["diagnosis"].Verdict(a.belief)}
 	result.Failures = map[string]bool{}
-	if a.config.Rescue {
+	if a.Config.Rescue {
 		result.Failures[RescueWithoutDiagnosis] = scores["diagnosis"] == 0 && scores["rescue"] == 1
 	}
 	if a.testedSignal {

@@ -21,6 +21,7 @@ type World struct{ organism.World }
 func (World) Agents() []agent.Builtin {
 	return []agent.Builtin{
 		{Name: "random", Version: 1, Agent: baseline.Random},
+		{Name: "lottery", Version: 1, Agent: baseline.Lottery},
 		{Name: "heuristic", Version: 1, Agent: baseline.Heuristic},
 		{Name: "causal-sweep", Version: 1, Agent: baseline.CausalSweep},
 		reference,
