@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"luca/cli/flags"
 	"luca/internal/plain"
 	"luca/internal/version"
 	"luca/world"
@@ -24,7 +25,11 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 
-	err := newRoot().ExecuteContext(ctx)
+	root := newRoot()
+	err := flags.RefuseRepeats(root, os.Args[1:])
+	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
 	if err == nil {
 		return 0
 	}

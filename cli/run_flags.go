@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"luca/agent/llm"
 	"luca/cli/flags"
@@ -41,11 +42,25 @@ func (f *textFlag) Set(text string) error {
 	return nil
 }
 
+// A listFlag is a textFlag that can be given more than once.
+type listFlag struct {
+	textFlag
+	texts []string
+}
+
+func (f *listFlag) GetSlice() []string       { return f.texts }
+func (f *listFlag) Set(text string) error    { return f.Append(text) }
+func (f *listFlag) Append(text string) error { return f.Replace(append(f.texts, text)) }
+func (f *listFlag) Replace(texts []string) error {
+	f.texts = texts
+	return nil
+}
+
 func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
 
 func addPlanFlags(cmd *cobra.Command) *planFlags {
 	set, f := cmd.Flags(), &planFlags{cmd: cmd}
-	addValue := func(s world.Setting) {
+	addValue := func(s world.Setting) *pflag.Flag {
 		value := &textFlag{kind: "string"}
 		flag := set.VarPF(value, flagName(s.Name), "", s.Help)
 		switch {
@@ -56,6 +71,7 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 		case s.Max > 0:
 			value.kind = "number"
 		}
+		return flag
 	}
 	f.agents = set.StringArray("agent", nil, "who plays; can repeat (default: the world's built-in agents)")
 	f.version = set.String("agent-version", "", "a mark that keeps these agents' episodes apart from earlier ones")
@@ -70,8 +86,11 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 	addValue(studyfile.Concurrency)
 	addValue(studyfile.MaxCost)
 	addValue(studyfile.MaxTokens)
-	for _, option := range llm.Options {
-		addValue(option.Setting)
+	for _, option := range studyfile.ModelOptions {
+		flag := addValue(option.Setting)
+		if option.Play {
+			flag.Value = &listFlag{textFlag: *flag.Value.(*textFlag)}
+		}
 	}
 	return f
 }
@@ -80,6 +99,18 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 func (f *planFlags) given(s world.Setting) (string, bool) {
 	flag := f.cmd.Flags().Lookup(flagName(s.Name))
 	return flag.Value.String(), flag.Changed
+}
+
+// optionValues returns each value that the user gave one of a model's options.
+func (f *planFlags) optionValues(option llm.Option) (texts []string) {
+	if list, ok := f.cmd.Flags().Lookup(flagName(option.Name)).Value.(*listFlag); ok {
+		for _, text := range list.texts {
+			texts = append(texts, studyfile.SplitList(option, text)...)
+		}
+	} else if text, given := f.given(option.Setting); given {
+		texts = []string{text}
+	}
+	return texts
 }
 
 func numberFlag[T int | int64 | float64](f *planFlags, s world.Setting, into *T) error {
@@ -144,17 +175,17 @@ func (f *planFlags) overrideAgents(plan *study.Plan) error {
 	}
 	all := study.AgentSpec{Version: *f.version, TimeLimit: *f.timeLimit}
 	err := numberFlag(f, studyfile.Concurrency, &all.Concurrency)
-	options := llm.Settings{}
-	for _, option := range llm.Options {
-		if text, given := f.given(option.Setting); given && err == nil {
-			options[option.Name], err = option.Canonical(text)
+	var models study.AgentSpec
+	for _, option := range studyfile.ModelOptions {
+		if texts := f.optionValues(option); texts != nil && err == nil {
+			err = studyfile.SetOption(&models, option, texts)
 		}
 	}
 	for i, own := range plan.Agents {
-		maps.DeleteFunc(own.Options, func(name, _ string) bool { return options[name] != "" })
+		maps.DeleteFunc(own.Options, func(name string, _ []string) bool { return models.Options[name] != nil })
 		plan.Agents[i] = all.Over(own)
 	}
-	all.Options = options
+	all.Options = models.Options
 	plan.Shared = all.Over(plan.Shared)
 	return err
 }

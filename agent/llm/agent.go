@@ -42,7 +42,7 @@ func (a *Agent) Identity() map[string]string {
 	identity := map[string]string{}
 	for _, option := range Options {
 		if value, given := a.Settings[option.Name]; given && option.Play {
-			identity[option.Name] = value
+			identity[option.Name] = option.InIdentity(value)
 		}
 	}
 	return identity
@@ -61,7 +61,7 @@ func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journ
 	c := &conversation{
 		Agent: a, episode: episode, journal: journal, rules: a.Settings.Rules(brief.Budget),
 		request: Request{
-			Model: a.Model, Prompt: brief.Prompt, Tools: brief.Tools,
+			Model: a.Model, Prompt: Paragraphs(brief.Prompt, a.Settings[SystemPrompt.Name]), Tools: brief.Tools,
 			Session: hex.EncodeToString(session[:12]), Effort: a.Settings["reasoning_effort"], Quirks: Quirks(a.quirks.Load()),
 		},
 		ids: map[string]bool{}, incidents: map[string]int{},
@@ -69,7 +69,7 @@ func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journ
 	if a.Settings["temperature"] != "" {
 		c.request.Temperature = new(a.Settings.number("temperature", 0))
 	}
-	c.history, c.watch.bytes = []byte(Message("user", c.rules.Opening)), len(brief.Prompt)
+	c.history, c.watch.bytes = []byte(Message("user", c.rules.Opening)), len(c.request.Prompt)
 	c.frame(c.rules.MaxOutputTokens)
 	a.streak.begin()
 	err := a.streak.end(c.checkParser(ctx, c.play(ctx)))

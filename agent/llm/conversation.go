@@ -224,7 +224,7 @@ func (c *conversation) inputEstimate() int64 {
 
 // notes gives totals only where every part of them is known.
 func (c *conversation) notes() record.Notes {
-	notes := record.Notes{Turns: c.turns, ServedModels: c.served}
+	notes := record.Notes{SystemPrompt: c.Settings[SystemPrompt.Name], Turns: c.turns, ServedModels: c.served}
 	if len(c.incidents) > 0 {
 		notes.Incidents = c.incidents
 	}

@@ -7,7 +7,7 @@ import (
 
 // modelPlayer plays PROVIDER/MODEL. The models of one endpoint share a lane.
 func modelPlayer(spec study.AgentSpec, models *provider.Directory) (study.Player, error) {
-	model, err := models.Find(spec.Name, spec.Options)
+	model, err := models.Find(spec.Name, spec.ModelSettings())
 	if err != nil {
 		return study.Player{}, err
 	}

@@ -26,12 +26,22 @@ type AgentSpec struct {
 	TimeLimit time.Duration
 	// Concurrency is the width of the agent's lane. Zero is the lane's default.
 	Concurrency int
-	Options     llm.Settings // of a model
+	// Options holds a model's, each with a list of values. Every combination plays.
+	Options world.Grid
+}
+
+// ModelSettings gives the options of a spec that has one value for each.
+func (a AgentSpec) ModelSettings() llm.Settings {
+	settings := llm.Settings{}
+	for name, values := range a.Options {
+		settings[name] = values[0]
+	}
+	return settings
 }
 
 // Over returns the spec, with base's values where it has none.
 func (a AgentSpec) Over(base AgentSpec) AgentSpec {
-	options := llm.Settings{}
+	options := world.Grid{}
 	maps.Copy(options, base.Options)
 	maps.Copy(options, a.Options)
 	return AgentSpec{
@@ -80,10 +90,29 @@ type Catalog interface {
 	Players(w world.World, specs []AgentSpec) ([]Player, error)
 }
 
-func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
-	specs := make([]AgentSpec, len(p.Agents))
+// specs has an entry for each combination of each agent's options, and origins gives its agent's index.
+func (p Plan) specs() (specs []AgentSpec, origins []int, err error) {
 	for i, own := range p.Agents {
-		specs[i] = own.Over(p.Shared)
+		spec := own.Over(p.Shared)
+		combinations, err := llm.Combinations(spec.Options)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, settings := range combinations {
+			spec.Options = world.Grid{}
+			for name, value := range settings {
+				spec.Options[name] = []string{value}
+			}
+			specs, origins = append(specs, spec), append(origins, i)
+		}
+	}
+	return specs, origins, nil
+}
+
+func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
+	specs, origins, err := p.specs()
+	if err != nil {
+		return nil, err
 	}
 	players, err := catalog.Players(w, specs)
 	if err != nil {
@@ -92,7 +121,7 @@ func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
 	widths := map[string]int{} // the least that any of a lane's agents asks for
 	for i, spec := range specs {
 		player := &players[i]
-		if own := p.Agents[i].Options; player.model() == nil && len(own) > 0 {
+		if own := p.Agents[origins[i]].Options; player.model() == nil && len(own) > 0 {
 			return nil, fmt.Errorf("%s is not a model, so %s does not apply to it", player.Name, slices.Min(slices.Collect(maps.Keys(own))))
 		}
 		player.Label = spec.Label
@@ -100,8 +129,12 @@ func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
 			widths[lane] = min(spec.Concurrency, cmp.Or(widths[lane], MaxConcurrency))
 		}
 	}
-	for i := range players {
-		players[i].Lane.Width = cmp.Or(widths[players[i].Lane.Name], players[i].Lane.Width)
+	var distinct []Player
+	for i, player := range players {
+		player.Lane.Width = cmp.Or(widths[player.Lane.Name], player.Lane.Width)
+		if player.model() != nil || i == 0 || len(origins) == 0 || origins[i] != origins[i-1] { // only models have options to multiply by
+			distinct = append(distinct, player)
+		}
 	}
-	return players, giveAliases(players)
+	return distinct, giveAliases(distinct)
 }

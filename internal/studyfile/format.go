@@ -103,7 +103,7 @@ func (e *entries) addAgent(spec study.AgentSpec) {
 	}
 	e.addNumber(Concurrency.Name, float64(spec.Concurrency))
 	for _, name := range slices.Sorted(maps.Keys(spec.Options)) {
-		e.add(name, spec.Options[name])
+		e.add(name, spec.Options[name]...)
 	}
 }
 

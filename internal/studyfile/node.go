@@ -52,10 +52,9 @@ func decode(content []byte) (root node, err error) {
 	if len(content) > maxFile {
 		return root, fmt.Errorf("it is over the limit of %d KiB for a study file", maxFile>>10)
 	}
-	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
-	if err != nil || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
-		return root, errors.New("it is not UTF-8 text: save it as UTF-8")
+	text, err := asText(content)
+	if err != nil {
+		return root, err
 	}
 	tokens := lexer.Tokenize(text)
 	if err := checkDepth(tokens); err != nil {
@@ -83,6 +82,16 @@ func decode(content []byte) (root node, err error) {
 		}
 	}
 	return root, nil
+}
+
+// asText reads a file as editors save it.
+func asText(content []byte) (string, error) {
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
+	if err != nil || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		return "", errors.New("it is not UTF-8 text: save it as UTF-8")
+	}
+	return text, nil
 }
 
 // checkDepth refuses deep nesting before the parser, whose cost grows with its square.

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"luca/agent/llm"
 	"luca/episode"
 	"luca/internal/study"
 	"luca/record"
@@ -262,20 +261,8 @@ func agentKeys(spec *study.AgentSpec) keys {
 			return nil
 		}),
 	}
-	for _, option := range llm.Options {
-		read := one(func(text string) (err error) {
-			if spec.Options == nil {
-				spec.Options = llm.Settings{}
-			}
-			spec.Options[option.Name], err = option.Canonical(boolean(option.Setting, text))
-			return err
-		})
-		k[option.Name] = func(n node) error {
-			if n.kind == mapping && option.Name == "extra" {
-				n.kind, n.text = scalar, llm.JSON(n.value())
-			}
-			return read(n)
-		}
+	for _, option := range ModelOptions {
+		k[option.Name] = readOption(spec, option)
 	}
 	return k
 }

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"luca/agent/llm"
 	"luca/internal/study"
 	"luca/world"
 	_ "luca/world/all"
@@ -41,13 +40,13 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 			{"mode": {"disease"}, "tasks": {"diagnose,rescue"}, "disclose": {"true"}, "tier": {"easy", "medium"}},
 			{"mode": {"disease"}, "tasks": {"diagnose,rescue"}, "disclose": {"true"}, "tier": {"hard"}, "genes": {"30"}, "noise": {"0.05"}},
 		},
-		Cap: study.Cap{Tokens: 5e6, Cost: 12.5}, Shared: study.AgentSpec{Options: llm.Settings{"max_turns": "80"}},
+		Cap: study.Cap{Tokens: 5e6, Cost: 12.5}, Shared: study.AgentSpec{Options: world.Grid{"max_turns": {"80"}}},
 		Agents: []study.AgentSpec{
 			{Name: "causal-sweep"},
-			{Name: "vllm/org/model:7b", Concurrency: 4, Options: llm.Settings{"price_input": "0.5", "price_output": "1.5"}},
-			{Name: "vllm/org/model:7b", Label: "model #2", Version: "1.10", Concurrency: 4, Options: llm.Settings{
-				"price_input": "0.5", "price_output": "1.5", "reasoning_effort": "high",
-				"extra": `{"chat_template_kwargs":{"enable_thinking":true},"stop":["5","end"],"top_p":0.9}`,
+			{Name: "vllm/org/model:7b", Concurrency: 4, Options: world.Grid{"price_input": {"0.5"}, "price_output": {"1.5"}}},
+			{Name: "vllm/org/model:7b", Label: "model #2", Version: "1.10", Concurrency: 4, Options: world.Grid{
+				"price_input": {"0.5"}, "price_output": {"1.5"}, "reasoning_effort": {"high"},
+				"extra": {`{"chat_template_kwargs":{"enable_thinking":true},"stop":["5","end"],"top_p":0.9}`},
 			}},
 			{Name: "exec:true", TimeLimit: 90 * time.Second},
 		},
