@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"luca/cli/flags"
@@ -18,6 +20,8 @@ func newVector() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// Episodes are short-lived garbage, and the batch's limit bounds what is live.
+			debug.SetGCPercent(300)
 			return vector.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), secret)
 		},
 	}

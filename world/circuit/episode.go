@@ -13,7 +13,7 @@ import (
 type episode struct {
 	budget  int
 	circuit Circuit
-	key     world.Key
+	noise   world.Key
 
 	runs   [NumActions]int
 	spent  int
@@ -38,10 +38,11 @@ func (e *episode) Clone() world.Episode { return new(*e) }
 // measure takes a reading, to four decimals. Its noise depends on its name and
 // replicate alone, so agents that do the same experiment see the same numbers.
 func (e *episode) measure(q Query, name string, replicate int) Observation {
-	noise := portable.NewStream(e.key.For("noise").For(name, int64(replicate)))
+	var noise Pair
+	portable.Normals(e.noise.For(name, int64(replicate)), noise[:])
 	values := e.circuit.Respond(q)
 	for i, exact := range values {
-		values[i] = math.Round(float64((exact+float64(Noise*noise.Normal()))*1e4)) / 1e4
+		values[i] = math.Round(float64((exact+float64(Noise*noise[i]))*1e4)) / 1e4
 	}
 	return Observation{q, values, Pair{Noise, Noise}}
 }

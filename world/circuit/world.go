@@ -62,5 +62,5 @@ func (c condition) Brief() world.Brief { return c.brief }
 func (condition) File() []byte { return nil }
 
 func (c condition) Open(_ context.Context, key world.Key) (world.Episode, error) {
-	return &episode{budget: c.brief.Budget, circuit: Draw(portable.NewStream(key.For("coefficients"))), key: key}, nil
+	return &episode{budget: c.brief.Budget, circuit: Draw(portable.NewStream(key.For("coefficients"))), noise: key.For("noise")}, nil
 }

@@ -54,7 +54,8 @@ func fingerprint(doses []Dose) string {
 // same experiment see the same numbers.
 func (b *Bench) Measure(doses []Dose) Trial {
 	id := fingerprint(doses)
-	noise := portable.NewStream(b.key.For(id, b.runs[id]))
+	var noise [2 * NumPhenotypes]float64
+	portable.Normals(b.key.For(id, b.runs[id]), noise[:])
 	b.runs[id]++
 
 	b.in.mu.Lock()
@@ -63,10 +64,10 @@ func (b *Bench) Measure(doses []Dose) Trial {
 	b.in.mu.Unlock()
 	trial := Trial{Doses: doses, Exact: b.in.respond(sums), Settled: settled}
 	for i := range sums {
-		sums[i] += float64(b.readoutNoise[i] * noise.Normal())
+		sums[i] += float64(b.readoutNoise[i] * noise[i])
 	}
 	for i, value := range b.in.respond(sums) {
-		trial.Reading[i] = round(portable.Clamp(value+float64(b.phenotypeNoise*noise.Normal()), 0, 1))
+		trial.Reading[i] = round(portable.Clamp(value+float64(b.phenotypeNoise*noise[NumPhenotypes+i]), 0, 1))
 	}
 	return trial
 }

@@ -27,6 +27,9 @@ func Exp(x float64) float64 {
 	for n := len(reciprocals) - 1; n > 0; n-- {
 		sum = 1 + float64(sum*float64(r*reciprocals[n]))
 	}
+	if math.Abs(k) < 1000 { // where scaling is exact, and a product is quicker than Ldexp
+		return float64(sum * math.Float64frombits(uint64(1023+int(k))<<52))
+	}
 	return math.Ldexp(sum, int(k))
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"sync"
 )
 
 // A Stream is a sequence of random draws. It rests on ChaCha8, so the draws
@@ -47,6 +48,18 @@ func (s *Stream) Normal() float64 {
 			return float64(u * math.Sqrt(float64(-2*Log(r))/r))
 		}
 	}
+}
+
+var spareStreams = sync.Pool{New: func() any { return new(Stream) }}
+
+// Normals fills draws with the first normal draws of the stream that key names, and allocates nothing.
+func Normals(key [32]byte, draws []float64) {
+	s := spareStreams.Get().(*Stream)
+	s.source.Seed(key)
+	for i := range draws {
+		draws[i] = s.Normal()
+	}
+	spareStreams.Put(s)
 }
 
 // Successes yields which of n trials succeed, each with probability p, in time
