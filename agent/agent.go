@@ -29,6 +29,9 @@ type Reply struct {
 	Result any             // one of the world's message types, or a world.Refusal
 	JSON   json.RawMessage // Result, encoded; must not be modified
 	Done   bool            // the episode has ended
+	// Ending and Scores come with Done. Scores is nil if the episode was not scored.
+	Ending string
+	Scores world.Scores
 }
 
 // Stop is an ending that is the agent's own doing, such as a crash, a refusal

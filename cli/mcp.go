@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"luca/cli/flags"
+	"luca/episode"
 	"luca/internal/pool"
 	"luca/internal/routes"
 	"luca/internal/server"
@@ -25,19 +26,20 @@ func newMCP() *cobra.Command {
 Put this in the client's MCP settings, with whole paths:
 
   {"mcpServers": {"luca": {"command": "/path/to/luca",
-    "args": ["mcp", "--db", "/path/to/luca.db", "--agent", "my-client", "--mode", "disease"]}}}
+    "args": ["mcp", "--db", "/path/to/luca.db", "--agent", "my-client"]}}}
 
 The same command resumes the same episode, and grants no new budget. For a new
 one, change --seed or --repeat. Without --seed, the seed is unguessable.`,
-		Example: `  luca mcp --agent my-client --tier easy --seed 3
-  luca mcp --agent my-client --world circuit --repeat 1
-  luca mcp --agent my-client --tier easy --seed 3 --end   score what was left unfinished`,
+		Example: `  luca mcp --agent my-client --seed 3
+  luca mcp --agent my-client --agent-setting effort=high --repeat 1
+  luca mcp --agent my-client --seed 3 --end   score what was left unfinished`,
 		Args: cobra.NoArgs,
 	}
 	request, set := pool.Request{Via: "mcp"}, cmd.Flags()
 	path := addDBFlag(cmd)
 	set.StringVar(&request.Agent, "agent", "", "the `label` to store the episode under (default anonymous)")
 	set.StringVar(&request.AgentVersion, "agent-version", "", "a mark that keeps this agent's episodes apart from earlier ones")
+	set.StringToStringVar(&request.AgentSettings, "agent-setting", nil, "whatever else affects the agent's play, as `name=value`; give it once for each")
 	repeat := set.Uint16("repeat", 0, "another number gives another episode")
 	end := set.Bool("end", false, "end the episode and store its scores, without serving it")
 	set.StringVar(&request.World, "world", "", "the world: "+worldNames())
@@ -60,17 +62,18 @@ one, change --seed or --repeat. Without --seed, the seed is unguessable.`,
 			return err
 		}
 		defer func() { err = cmp.Or(err, db.Close()) }()
-		episode, err := server.Resume(db, env, request, int(*repeat))
+		stdio, err := server.Resume(cmd.Context(), db, env, request, int(*repeat))
 		if err != nil {
 			return err
 		}
+		defer func() { err = cmp.Or(err, stdio.Live.Leave(episode.Unfinished(episode.Resumable))) }()
 		if *end {
-			return endResumable(cmd, episode)
+			return endStdio(cmd, stdio)
 		}
-		if episode.Ended() {
-			cmd.PrintErrf("Episode %s has ended: change --seed or --repeat for a new one.\n", episode.ID)
+		if stdio.Live.Ended() {
+			cmd.PrintErrf("Episode %s has ended: change --seed or --repeat for a new one.\n", stdio.ID)
 		}
-		err = routes.RunMCP(cmd.Context(), episode, &mcp.StdioTransport{})
+		err = routes.RunMCP(cmd.Context(), stdio, &mcp.StdioTransport{})
 		if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 			return nil // which is how clients stop a server
 		}
@@ -79,13 +82,13 @@ one, change --seed or --repeat. Without --seed, the seed is unguessable.`,
 	return cmd
 }
 
-func endResumable(cmd *cobra.Command, episode *server.Resumable) error {
-	if !episode.Called() {
+func endStdio(cmd *cobra.Command, stdio *server.Stdio) error {
+	if stdio.Live.Contact() == episode.Unseen {
 		return errors.New("no such episode has been played: give the same flags as the client does")
 	}
-	if _, err := episode.Call(world.EndTool, nil); err != nil {
+	if _, err := stdio.Call(world.EndTool, nil); err != nil {
 		return err
 	}
-	cmd.PrintErrf("The episode is scored: luca show %s\n", episode.ID)
+	cmd.PrintErrf("The episode is scored: luca show %s\n", stdio.ID)
 	return nil
 }

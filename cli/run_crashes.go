@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"luca/agent/program"
 	"luca/internal/plain"
 	"luca/internal/store"
 	"luca/record"
@@ -24,7 +23,7 @@ type crashes struct {
 func (c *crashes) note(s *record.Summary) {
 	switch {
 	case s.Status != record.Scored:
-	case s.Ending != program.EndingCrashed:
+	case s.Ending != record.EndingCrashed:
 		c.survived[s.Label()] = true
 	case !slices.ContainsFunc(c.firsts, func(first *record.Summary) bool { return first.Label() == s.Label() }):
 		c.firsts = append(c.firsts, s)

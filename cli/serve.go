@@ -65,7 +65,7 @@ which is LUCA_TOKEN, or random.`,
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
-	config, tableConfig, err := f.configure()
+	config, poolConfig, err := f.configure()
 	if err != nil {
 		return err
 	}
@@ -79,21 +79,18 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 			return err
 		}
 		defer func() { err = cmp.Or(err, config.DB.Close()) }()
-		tableConfig.Store = func(r *record.Record) error {
-			err := config.DB.PutRepeat(r)
-			if err != nil {
-				cmd.PrintErrln("luca:", err)
-			}
-			return err
-		}
+		poolConfig.Store, poolConfig.Journal = config.DB.PutRepeat, config.DB
 	}
-	config.Table = pool.New(tableConfig)
+	config.Pool = pool.New(poolConfig)
 	if config.DB != nil {
-		lab := web.New(config.DB, config.Table, tableConfig.Secret)
+		if err := config.Pool.Restore(cmd.Context()); err != nil {
+			cmd.PrintErrln("luca:", err)
+		}
+		lab := web.New(config.DB, config.Pool, poolConfig.Secret)
 		defer lab.Close()
 		config.Pages = lab
 	}
-	defer runtime.KeepAlive(paceCollector(tableConfig.Memory))
+	defer runtime.KeepAlive(paceCollector(poolConfig.Memory))
 
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
@@ -116,21 +113,22 @@ func paceCollector(limit int64) (ballast []byte) {
 	return make([]byte, 64<<20)
 }
 
-func (f *serveFlags) configure() (config server.Config, tableConfig pool.Config, err error) {
+func (f *serveFlags) configure() (config server.Config, poolConfig pool.Config, err error) {
 	config = server.Config{Worlds: world.All(), Hosts: f.hosts, Token: cmp.Or(strings.TrimSpace(os.Getenv("LUCA_TOKEN")), rand.Text())}
-	tableConfig = pool.Config{Limits: f.limits, World: world.Find}
-	if tableConfig.Memory = int64(f.memoryMiB) << 20; f.limits.Episodes < 1 || f.memoryMiB < 16 || f.limits.Idle < 0 {
-		return config, tableConfig, errors.New("--max-episodes must be at least 1, --max-memory at least 16, and --idle not negative")
+	f.limits.Memory = int64(f.memoryMiB) << 20
+	poolConfig = pool.Config{Limits: f.limits, World: world.Find}
+	if f.limits.Episodes < 1 || f.memoryMiB < 16 || f.limits.Idle < 0 {
+		return config, poolConfig, errors.New("--max-episodes must be at least 1, --max-memory at least 16, and --idle not negative")
 	}
 	if f.publicURL != "" {
 		u, err := url.Parse(f.publicURL)
 		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.RawQuery+u.Fragment != "" {
-			return config, tableConfig, fmt.Errorf("--public-url must look like http://luca:8000, not %.80q", f.publicURL)
+			return config, poolConfig, fmt.Errorf("--public-url must look like http://luca:8000, not %.80q", f.publicURL)
 		}
 		config.PublicURL = u
 	}
-	tableConfig.Secret, err = flags.Secret()
-	return config, tableConfig, err
+	poolConfig.Secret, err = flags.Secret()
+	return config, poolConfig, err
 }
 
 func (f *serveFlags) announce(cmd *cobra.Command, addr *net.TCPAddr, config server.Config) {

@@ -3,11 +3,6 @@
 package episode
 
 import (
-	"context"
-	"errors"
-	"time"
-
-	"luca/internal/version"
 	"luca/record"
 	"luca/world"
 )
@@ -20,6 +15,7 @@ var Split = world.Setting{Name: "split", Help: "stream of seeds", Default: "test
 type Env struct {
 	World     world.World
 	Condition world.Condition
+	brief     *world.Brief
 	group     record.Group
 	file      string
 	key       world.Key
@@ -39,7 +35,7 @@ func NewEnv(w world.World, settings world.Settings, file []byte, split string, s
 		return nil, err
 	}
 	about, brief := w.About(), condition.Brief()
-	e := &Env{World: w, Condition: condition, key: secret.key.For(brief.World).For(split), group: record.Group{
+	e := &Env{World: w, Condition: condition, brief: &brief, key: secret.key.For(brief.World).For(split), group: record.Group{
 		World: brief.World, WorldVersion: about.Version, Settings: about.Recorded(brief.Settings), Budget: brief.Budget, FromFile: file != nil,
 		Split: split, Secret: secret.fingerprint, PromptHash: record.Digest([]byte(brief.Prompt)),
 	}}
@@ -49,6 +45,9 @@ func NewEnv(w world.World, settings world.Settings, file []byte, split string, s
 	}
 	return e, nil
 }
+
+// Brief is what the agent of each of its episodes is told.
+func (e *Env) Brief() world.Brief { return *e.brief }
 
 // Group is the group of one agent's episodes on this environment.
 func (e *Env) Group(agent string, agentSettings map[string]string) *record.Group {
@@ -67,36 +66,3 @@ func (e *Env) Instance(seed int64) record.Instance {
 
 // Key is what draws a seed's instance. It gives the truth away.
 func (e *Env) Key(seed int64) world.Key { return e.key.For("seed", e.Instance(seed).Seed) }
-
-// Start opens an episode. If its instance is skipped, the episode has already
-// ended, and its record gives the reason.
-func (e *Env) Start(ctx context.Context, id string, group *record.Group, seed int64, repeat int) (*Live, error) {
-	key := e.Key(seed)
-	l := &Live{world: e.World, brief: e.Condition.Brief(), dice: key.For("dice", int64(repeat)), done: make(chan struct{}), record: e.blank(id, group, seed, repeat)}
-	var err error
-	if l.referee, err = e.Condition.Open(ctx, key); errors.Is(err, world.ErrSkipped) {
-		l.close(record.Skipped, record.EndingSkipped, err.Error())
-	} else if err != nil {
-		return nil, err
-	}
-	return l, nil
-}
-
-// Undrawn is the record of an episode that Start could not open.
-func (e *Env) Undrawn(id string, group *record.Group, seed int64, repeat int, cause error) *record.Record {
-	r := e.blank(id, group, seed, repeat)
-	r.Status, r.Ending, r.Detail = record.Failed, record.EndingError, cause.Error()
-	return &r
-}
-
-// blank is an episode's record before its first call.
-func (e *Env) blank(id string, group *record.Group, seed int64, repeat int) record.Record {
-	return record.Record{
-		Summary: record.Summary{
-			ID: id, Group: group, Instance: e.Instance(seed), Repeat: repeat,
-			Meta: record.Meta{Program: version.Version, Started: time.Now().UTC()},
-		},
-		Transcript: record.Transcript{Calls: []record.Call{}},
-		Prompt:     e.Condition.Brief().Prompt, FileContent: e.Condition.File(),
-	}
-}

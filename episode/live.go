@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"luca/agent"
+	"luca/internal/version"
 	"luca/record"
 	"luca/world"
 )
@@ -20,21 +21,61 @@ const maxTranscript = 256 << 20
 // MaxCalls bounds an episode's calls, since most tools are free.
 func MaxCalls(budget int) int { return 2000 + 20*budget }
 
-// Live is an episode in play. It is an agent.Episode, and safe for concurrent use.
+// Live is an episode in play. However its agent reaches it, Live alone locks
+// it, ends it, decides whether it is scored, and stores it. It is an
+// agent.Episode, and safe for concurrent use.
 type Live struct {
-	world world.World
-	brief world.Brief
+	brief *world.Brief
 	dice  world.Key
 	done  chan struct{}
 
 	mu      sync.Mutex
+	world   world.World
 	referee world.Episode // nil once ended
 	record  record.Record
 	size    int
+	contact Contact
+	storing
+}
+
+// Start opens an episode. If its instance is skipped, the episode has already
+// ended, and its record gives the reason.
+func (e *Env) Start(ctx context.Context, id string, group *record.Group, seed int64, repeat int) (*Live, error) {
+	key := e.Key(seed)
+	l := &Live{world: e.World, brief: e.brief, dice: key.For("dice", int64(repeat)), done: make(chan struct{}), record: e.blank(id, group, seed, repeat)}
+	err := guard(func() (err error) {
+		l.referee, err = e.Condition.Open(ctx, key)
+		return err
+	})
+	if errors.Is(err, world.ErrSkipped) {
+		l.close(record.Skipped, record.EndingSkipped, err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// Undrawn is the record of an episode that Start could not open.
+func (e *Env) Undrawn(id string, group *record.Group, seed int64, repeat int, cause error) *record.Record {
+	r := e.blank(id, group, seed, repeat)
+	r.Status, r.Ending, r.Detail = record.Failed, record.EndingError, cause.Error()
+	return &r
+}
+
+// blank is an episode's record before its first call.
+func (e *Env) blank(id string, group *record.Group, seed int64, repeat int) record.Record {
+	return record.Record{
+		Summary: record.Summary{
+			ID: id, Group: group, Instance: e.Instance(seed), Repeat: repeat,
+			Meta: record.Meta{Program: version.Version, Started: time.Now().UTC()},
+		},
+		Transcript: record.Transcript{Calls: []record.Call{}},
+		Prompt:     e.brief.Prompt, FileContent: e.Condition.File(),
+	}
 }
 
 // Brief is what the agent is told.
-func (l *Live) Brief() world.Brief { return l.brief }
+func (l *Live) Brief() world.Brief { return *l.brief }
 
 // Dice keys the agent's own random choices.
 func (l *Live) Dice() world.Key { return l.dice }
@@ -42,36 +83,21 @@ func (l *Live) Dice() world.Key { return l.dice }
 // Done is closed when the episode ends.
 func (l *Live) Done() <-chan struct{} { return l.done }
 
-// Size is the bytes of the calls and results so far.
-func (l *Live) Size() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.size
+// Ended reports whether the episode has ended.
+func (l *Live) Ended() bool {
+	select {
+	case <-l.done:
+		return true
+	default:
+		return false
+	}
 }
 
-// Call passes a call to the world and records it. The arguments may be any
-// bytes. A call after the end is refused, and not recorded.
-func (l *Live) Call(tool string, arguments json.RawMessage) agent.Reply {
-	call := record.Call{Tool: cleanName(tool), Arguments: cleanArguments(arguments)}
+// Size is the number of calls so far, and the bytes of them and their results.
+func (l *Live) Size() (calls, bytes int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.referee == nil {
-		return AfterEnd()
-	}
-
-	reply := l.referee.Call(call.Tool, call.Arguments)
-	call.Result, call.Refused = record.Encode(reply.Result), reply.Refused()
-	if reply.Read != nil {
-		call.Read = record.Encode(reply.Read)
-	}
-	l.record.Calls = append(l.record.Calls, call)
-	l.size += len(call.Tool) + len(call.Arguments) + len(call.Read) + len(call.Result)
-	if reply.Done {
-		l.score(record.EndingFinished, "")
-	} else if len(l.record.Calls) >= MaxCalls(l.brief.Budget) || l.size >= maxTranscript {
-		l.score(record.EndingCallLimit, fmt.Sprintf("an episode holds at most %d calls and %d MiB", MaxCalls(l.brief.Budget), maxTranscript>>20))
-	}
-	return agent.Reply{Result: reply.Result, JSON: call.Result, Done: l.referee == nil}
+	return len(l.record.Calls), l.size
 }
 
 // Calls are those made so far, with their results. They must not be modified.
@@ -81,63 +107,82 @@ func (l *Live) Calls() []record.Call {
 	return slices.Clip(l.record.Calls)
 }
 
-// AfterEnd is the reply to any call of an episode that has ended.
-func AfterEnd() agent.Reply {
-	refusal := world.Refusal{Message: "the episode has ended, and takes no more calls"}
-	return agent.Reply{Result: refusal, JSON: record.Encode(refusal), Done: true}
-}
-
-// End ends the episode for the reason that an agent's Play would return: it is
-// scored for nil or an agent.Stop, and in error otherwise. An episode that has
-// already ended stays as it is. The record is the caller's own shallow copy.
-func (l *Live) End(reason error) *record.Record {
+// Describe replaces the agent's settings, and so the record's group, and what
+// its harness added to the prompt. It reports whether the episode is still in play.
+func (l *Live) Describe(agentSettings map[string]string, systemPrompt string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.referee != nil {
-		if stop, ok := errors.AsType[agent.Stop](reason); ok {
-			l.score(stop.Ending, stop.Detail)
-		} else if reason == nil {
-			l.score(record.EndingStopped, "")
-		} else {
-			l.close(record.Failed, record.EndingError, reason.Error())
-		}
+	if l.referee == nil {
+		return false
 	}
-	return new(l.record)
+	group := *l.record.Group
+	group.AgentSettings = agentSettings
+	l.record.Group, l.record.SystemPrompt = &group, systemPrompt
+	return true
 }
 
-// Play lets an agent play to the end. It also returns what the agent's Play did.
-func (l *Live) Play(ctx context.Context, player agent.Agent) (r *record.Record, reason error) {
-	select {
-	case <-l.done:
-	default:
-		reason = player.Play(ctx, view{l})
+// Step passes a call to the world and records it. The arguments may be any
+// bytes. A call after the end is refused, and not recorded.
+//
+// An error is the Storage's: the call was not played, or it ended the episode
+// and the record is not yet stored. A later Step, Finish or Leave tries again.
+func (l *Live) Step(tool string, arguments json.RawMessage) (agent.Reply, error) {
+	call := record.Call{Tool: cleanName(tool), Arguments: cleanArguments(arguments)}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.advance(Started); err != nil {
+		return agent.Reply{}, err
 	}
-	return l.End(reason), reason
+	if err := l.catchUp(&call); err != nil {
+		return agent.Reply{}, err
+	}
+	reply := l.play(call)
+	return reply, l.save()
 }
 
-// view keeps an agent from the record, which holds the seed.
-type view struct{ agent.Episode }
-
-func (l *Live) score(ending, detail string) {
-	outcome, r := l.referee.End(), &l.record
-	r.Scores, r.Measures, r.Traits, r.Truth = outcome.Scores, outcome.Measures, outcome.Traits, record.Encode(outcome.Truth)
-	l.world.About().Derive(r.Scores)
-	if r.Measures == nil {
-		r.Measures = map[string]float64{}
+// Call is Step for an agent, which can do nothing about a fault of storage: the
+// episode then ends in error.
+func (l *Live) Call(tool string, arguments json.RawMessage) agent.Reply {
+	reply, err := l.Step(tool, arguments)
+	if err != nil {
+		l.End(err)
+		return refuseAfterEnd()
 	}
-	r.Measures[record.RefusedCalls] = 0
-	for _, call := range r.Calls {
-		if call.Refused {
-			r.Measures[record.RefusedCalls]++
-		}
-	}
-	l.close(record.Scored, ending, detail)
+	return reply
 }
 
-func (l *Live) close(status record.Status, ending, detail string) {
-	r := &l.record
-	r.Status, r.Ending, r.Detail = status, ending, detail
-	r.Meta.Seconds = time.Since(r.Meta.Started).Seconds()
-	l.referee = nil
-	close(l.done)
+func (l *Live) play(call record.Call) agent.Reply {
+	var reply agent.Reply
+	if l.referee == nil {
+		reply = refuseAfterEnd()
+	} else if bug := guard(func() error { reply = l.consult(call); return nil }); bug != nil {
+		l.end(bug)
+		reply = refuseAfterEnd()
+	}
+	if l.referee == nil {
+		reply.Done, reply.Ending, reply.Scores = true, l.record.Ending, l.record.Scores
+	}
+	return reply
+}
+
+// consult has the referee answer a call, and ends the episode if that was its last.
+func (l *Live) consult(call record.Call) agent.Reply {
+	reply := l.referee.Call(call.Tool, call.Arguments)
+	call.Result, call.Refused = record.Encode(reply.Result), reply.Refused()
+	if reply.Read != nil {
+		call.Read = record.Encode(reply.Read)
+	}
+	l.record.Calls = append(l.record.Calls, call)
+	l.size += len(call.Tool) + len(call.Arguments) + len(call.Read) + len(call.Result)
+	if reply.Done {
+		l.end(agent.Stop{Ending: record.EndingFinished})
+	} else if most := MaxCalls(l.brief.Budget); len(l.record.Calls) >= most || l.size >= maxTranscript {
+		l.end(agent.Stop{Ending: record.EndingCallLimit, Detail: fmt.Sprintf("an episode holds at most %d calls and %d MiB", most, maxTranscript>>20)})
+	}
+	return agent.Reply{Result: reply.Result, JSON: call.Result}
+}
+
+func refuseAfterEnd() agent.Reply {
+	refusal := world.Refusal{Message: "the episode has ended, and takes no more calls"}
+	return agent.Reply{Result: refusal, JSON: record.Encode(refusal), Done: true}
 }

@@ -63,8 +63,9 @@ func TestAnEndlessAgentIsStoppedAndScored(t *testing.T) {
 func TestOversizedArgumentsAreRefusedAndNotKept(t *testing.T) {
 	env, live := begin(t, episode.Secret{})
 	reply := live.Call(organism.ToolHypothesis, fmt.Appendf(nil, `{"text":"%s"}`, bytes.Repeat([]byte("a"), episode.MaxArguments)))
-	if !bytes.Contains(reply.JSON, []byte("over the limit of 4 MiB")) || live.Size() > 1000 || env.Verify(t.Context(), live.End(nil)) != nil {
-		t.Errorf("got %s, and kept %d bytes", reply.JSON, live.Size())
+	_, size := live.Size()
+	if !bytes.Contains(reply.JSON, []byte("over the limit of 4 MiB")) || size > 1000 || env.Verify(t.Context(), live.End(nil)) != nil {
+		t.Errorf("got %s, and kept %d bytes", reply.JSON, size)
 	}
 }
 

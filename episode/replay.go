@@ -39,16 +39,13 @@ func (e *Env) Verify(ctx context.Context, r *record.Record) error {
 		return err
 	}
 	for _, call := range r.Calls {
-		l.Call(call.Tool, call.Arguments)
+		l.play(record.Call{Tool: call.Tool, Arguments: call.Arguments}) // as the world saw them, whatever cleaning has become
 	}
 	var reason error = agent.Stop{Ending: r.Ending}
-	if r.Status == record.Failed {
-		reason = errors.New(r.Detail)
+	if !r.Status.Final() {
+		reason = Fault{r.Ending, errors.New(r.Detail)}
 	}
 	replayed := l.End(reason)
-	if r.Status == record.Failed {
-		replayed.Ending = r.Ending // which the calls do not decide
-	}
 	// No result depends on the model's text, nor on how the prompt was worded then.
 	replayed.Turns, replayed.PromptHash = r.Turns, r.PromptHash
 	// The world may have gained scores since.

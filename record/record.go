@@ -24,11 +24,13 @@ func (s Status) Final() bool { return s == Scored || s == Skipped }
 
 // The endings that any episode can have. An agent's Stop names others.
 const (
-	EndingFinished  = "finished"   // by the agent's own call
-	EndingStopped   = "stopped"    // the agent returned without ending it
-	EndingCallLimit = "call_limit" // the transcript reached its limit
-	EndingError     = "error"
-	EndingSkipped   = "skipped"
+	EndingFinished   = "finished"   // by the agent's own call
+	EndingStopped    = "stopped"    // the agent returned without ending it
+	EndingCallLimit  = "call_limit" // the transcript reached its limit
+	EndingCrashed    = "crashed"    // the agent died before the end
+	EndingError      = "error"
+	EndingSkipped    = "skipped"
+	EndingUnfinished = "unfinished"
 )
 
 // Summary is a record without its transcript.

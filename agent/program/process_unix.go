@@ -27,7 +27,7 @@ func killGroup(leader *os.Process) error { return syscall.Kill(-leader.Pid, sysc
 // wasSignalled reports whether a process, or a shell's child, was asked to end.
 func wasSignalled(state *os.ProcessState) bool {
 	status := state.Sys().(syscall.WaitStatus)
-	return slices.ContainsFunc([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM}, func(signal syscall.Signal) bool {
+	return slices.ContainsFunc([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM}, func(signal syscall.Signal) bool {
 		return status.Signal() == signal || status.ExitStatus() == 128+int(signal)
 	})
 }

@@ -7,30 +7,31 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"luca/agent"
+	"luca/internal/awake"
 	"luca/internal/routes"
 	"luca/record"
 )
 
-// The endings that a program can give, beside those of any episode.
-const (
-	EndingCrashed   = "crashed"
-	EndingTimeLimit = "time_limit"
-)
+// EndingTimeLimit is the ending of a program that was stopped for running too long.
+const EndingTimeLimit = "time_limit"
 
 // grace is how long a program may run on after its episode has ended.
 const grace = 10 * time.Second
 
-// DefaultTimeLimit grows with the budget, so that a large organism is playable.
+// longSuspension is enough for a program's own requests to have timed out.
+const longSuspension = 3 * time.Second
+
+// DefaultTimeLimit grows with the budget, so that a large instance is playable.
 func DefaultTimeLimit(budget int) time.Duration {
 	return 30*time.Minute + time.Duration(budget)*30*time.Second
 }
@@ -43,7 +44,7 @@ type Program struct {
 	Command string
 	Env     []string // beside those of our own that it inherits
 	Sources Sources  // which must stay as they are
-	// TimeLimit bounds each episode. Zero stands for DefaultTimeLimit.
+	// TimeLimit bounds each episode, but for any time that we are suspended. Zero stands for DefaultTimeLimit.
 	TimeLimit time.Duration
 }
 
@@ -65,11 +66,14 @@ func (p Program) PlayAndReport(ctx context.Context, episode agent.Episode) (reco
 		return record.Notes{}, fmt.Errorf("cannot listen for the program: %w", err)
 	}
 	limit := cmp.Or(p.TimeLimit, DefaultTimeLimit(episode.Brief().Budget))
-	running, stop := context.WithTimeout(ctx, limit)
+	running, stop := context.WithCancel(ctx)
 	defer stop()
+	timer := awake.AfterFunc(limit, stop)
+	defer timer.Stop()
+	_, suspendedBefore := awake.Elapsed()
 
 	secrets := findSecrets(append(os.Environ(), p.Env...))
-	served := &served{episode: episode, key: rand.Text(), secrets: secrets, ended: func() { time.AfterFunc(grace, stop) }}
+	served := &served{episode: episode, key: rand.Text(), secrets: secrets, ended: sync.OnceFunc(func() { time.AfterFunc(grace, stop) })}
 	server := routes.NewServer(served)
 	go server.Serve(listener) //nolint:errcheck // it runs until it is closed
 	defer server.Close()
@@ -83,7 +87,8 @@ func (p Program) PlayAndReport(ctx context.Context, episode agent.Episode) (reco
 		return record.Notes{}, cmp.Or(ctx.Err(), fmt.Errorf("cannot start the program: %s", secrets.redact(err.Error())))
 	}
 	err = cmd.Wait()
-	timedOut := errors.Is(running.Err(), context.DeadlineExceeded)
+	timedOut := timer.Expired()
+	_, suspended := awake.Elapsed()
 	_ = killGroup(cmd.Process) // which fails if nothing is left of it
 
 	notes := record.Notes{Output: printed.String()}
@@ -98,8 +103,10 @@ func (p Program) PlayAndReport(ctx context.Context, episode agent.Episode) (reco
 		return notes, agent.Stop{Ending: EndingTimeLimit, Detail: fmt.Sprintf("the program was stopped after %v", limit)}
 	case !served.reached.Load() && p.Command != "" && neverStarted(p.Command, state, lastLine(notes.Output)):
 		return notes, fmt.Errorf("cannot start the program: %s", lastLine(notes.Output))
+	case suspended-suspendedBefore >= longSuspension:
+		return notes, fmt.Errorf("the program failed after the run was suspended, which may be why: %s", lastLine(notes.Output))
 	default:
-		return notes, agent.Stop{Ending: EndingCrashed, Detail: strings.TrimSuffix(state.String()+": "+lastLine(notes.Output), ": ")}
+		return notes, agent.Stop{Ending: record.EndingCrashed, Detail: strings.TrimSuffix(state.String()+": "+lastLine(notes.Output), ": ")}
 	}
 }
 

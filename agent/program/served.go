@@ -4,13 +4,11 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"luca/agent"
 	"luca/internal/pool"
 	"luca/internal/routes"
-	"luca/record"
 	"luca/world"
 )
 
@@ -21,10 +19,6 @@ type served struct {
 	secrets secrets
 	ended   func()
 	reached atomic.Bool
-
-	mu     sync.Mutex
-	done   bool
-	scores world.Scores
 }
 
 func (s *served) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -40,12 +34,8 @@ func (s *served) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *served) Brief() world.Brief { return s.episode.Brief() }
 
 func (s *served) Call(tool string, arguments json.RawMessage) (agent.Reply, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	reply := s.episode.Call(tool, json.RawMessage(s.secrets.unmistakable().redact(string(arguments))))
-	if reply.Done && !s.done {
-		ended, _ := reply.Result.(world.Ended)
-		s.done, s.scores = true, ended.Scores
+	if reply.Done {
 		s.ended()
 	}
 	return reply, nil
@@ -53,11 +43,9 @@ func (s *served) Call(tool string, arguments json.RawMessage) (agent.Reply, erro
 
 // End calls the tool that ends an episode, since an agent has no other way to its scores.
 func (s *served) End(error) (pool.Result, error) {
-	_, _ = s.Call(world.EndTool, nil) // which cannot fail
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.scores == nil {
-		return pool.Result{}, pool.Gone.Errorf("the episode ended at its limit of calls, and its scores are in its record")
+	reply, _ := s.Call(world.EndTool, nil) // which cannot fail
+	if reply.Scores == nil {
+		return pool.Result{}, pool.ErrUnscored
 	}
-	return pool.Result{Done: true, Ending: record.EndingFinished, Scores: s.scores, Reward: s.scores[world.Composite]}, nil
+	return pool.Result{Done: true, Ending: reply.Ending, Scores: reply.Scores, Reward: reply.Scores[world.Earned]}, nil
 }

@@ -1,6 +1,9 @@
 package pool
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // A Code says why a request failed. A world's refusal of a call is no failure.
 type Code string
@@ -27,4 +30,11 @@ func (e Error) Error() string { return e.Message }
 // Errorf builds an Error.
 func (c Code) Errorf(format string, args ...any) error { return Error{fmt.Sprintf(format, args...), c} }
 
-var errClosed = Unavailable.Errorf("the server is shutting down")
+// ErrUnscored answers for an episode that has ended with no score.
+var ErrUnscored = Gone.Errorf("the episode was ended without a score")
+
+var (
+	errClosed   = Unavailable.Errorf("the server is shutting down")
+	errEnded    = Gone.Errorf("the episode has ended")
+	errShutdown = errors.New("the server shut down during the episode")
+)

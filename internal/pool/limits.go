@@ -2,6 +2,7 @@ package pool
 
 import (
 	"cmp"
+	"io"
 	"math"
 	"time"
 )
@@ -16,31 +17,133 @@ type Limits struct {
 // DefaultLimits suit a trainer on one machine.
 var DefaultLimits = Limits{Episodes: 32768, Memory: 4 << 30, Idle: time.Hour}
 
+const (
+	// callOverhead is what a call holds beyond its text, in the record and the world.
+	callOverhead = 512
+	// An episode is admitted with room for a call of callAllowance bytes for each
+	// unit of its budget, and for freeCalls more. It is never refused within that.
+	callAllowance = 1 << 10
+	freeCalls     = 16
+	// SmallMessage is the most that a message may bring without being counted.
+	SmallMessage = 16 << 10
+	// copies is how many times over bulky text is held, while it is read or stored.
+	copies = 4
+)
+
 // Hold counts bytes against the memory limit until release is called. Whatever
-// is new may fill three quarters of it, which leaves the episodes in play room
-// to finish.
-func (t *Pool) Hold(bytes int64) (release func(), err error) {
-	return t.hold(bytes, t.config.Memory/4*3)
-}
-
-// HoldForCall is Hold for what an episode in play needs, which may fill all of it.
-func (t *Pool) HoldForCall(bytes int64) (release func(), err error) {
-	return t.hold(bytes, t.config.Memory)
-}
-
-func (t *Pool) hold(bytes, ceiling int64) (release func(), err error) {
+// is new may fill three quarters of it, and the rest is for episodes in play.
+func (p *Pool) Hold(bytes int64) (release func(), err error) {
+	ceiling := p.config.Memory / 4 * 3
 	if bytes > ceiling {
-		return nil, Invalid.Errorf("this needs about %d MiB, too much of the server's %d MiB: raise --max-memory", bytes>>20+1, t.config.Memory>>20)
+		return nil, Invalid.Errorf("this needs about %d MiB, too much of the server's %d MiB: raise --max-memory", bytes>>20+1, p.config.Memory>>20)
 	}
-	if t.memory.Add(bytes) > ceiling {
-		t.memory.Add(-bytes)
-		return nil, t.errMemory()
+	if !p.take(bytes, ceiling) {
+		return nil, p.errMemory()
 	}
-	return func() { t.memory.Add(-bytes) }, nil
+	return func() { p.memory.Add(-bytes) }, nil
 }
 
-func (t *Pool) errMemory() error {
-	return Full.Errorf("the server's memory limit of %d MiB is reached: end some episodes, or raise --max-memory", t.config.Memory>>20)
+func (p *Pool) take(bytes, ceiling int64) bool {
+	if p.memory.Add(bytes) > ceiling {
+		p.memory.Add(-bytes)
+		return false
+	}
+	return true
+}
+
+func (p *Pool) errMemory() error {
+	return Full.Errorf("the server's memory limit of %d MiB is reached: end some episodes, or raise --max-memory", p.config.Memory>>20)
+}
+
+// A Meter reads a message, and counts a large one against the memory limit as
+// it arrives. Past that limit it fails with Full.
+type Meter struct {
+	pool       *Pool
+	from       io.Reader
+	read, held int64
+}
+
+// Meter starts to read a message. The caller must close it when it is done with the bytes.
+func (p *Pool) Meter(message io.Reader) *Meter { return &Meter{pool: p, from: message} }
+
+func (m *Meter) Read(into []byte) (int, error) {
+	n, err := m.from.Read(into)
+	m.read += int64(n)
+	if due := copies*(m.read-SmallMessage) - m.held; due > 0 {
+		// Stalled messages must not take the room that transcripts grow into.
+		if !m.pool.take(due, m.pool.config.Memory/8*7) {
+			return 0, m.pool.errMemory()
+		}
+		m.held += due
+	}
+	return n, err
+}
+
+// Close stops counting the message.
+func (m *Meter) Close() error {
+	m.pool.memory.Add(-m.held)
+	m.held = 0
+	return nil
+}
+
+// A share is what one episode holds of the limits.
+type share struct {
+	pool      *Pool
+	free      func() // of what it was admitted with
+	allowance int64  // for its transcript, within that
+	excess    int64
+}
+
+// admit takes an episode's share, with room to spend its whole budget.
+func (p *Pool) admit(footprint int64, budget int) (s share, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.playing >= p.config.Episodes {
+		return s, Full.Errorf("the server's limit of %d episodes in play is reached: end some, or raise --max-episodes", p.config.Episodes)
+	}
+	s = share{pool: p, allowance: int64(budget+freeCalls) * callAllowance}
+	if s.free, err = p.Hold(footprint + s.allowance); err == nil {
+		p.playing++
+	}
+	return s, err
+}
+
+func (s *share) grow(calls, bytes int) {
+	excess := max(0, int64(bytes+calls*callOverhead)-s.allowance)
+	if excess > s.allowance {
+		excess *= copies
+	}
+	s.pool.memory.Add(excess - s.excess)
+	s.excess = excess
+}
+
+func (s *share) release() {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	s.pool.playing--
+	s.free()
+	s.pool.memory.Add(-s.excess)
+	s.excess = 0
+}
+
+// overdrawn reports whether the episode is past its allowance, and there is no more to give it.
+func (s *Session) overdrawn() bool {
+	if s.pool.memory.Load() <= s.pool.config.Memory {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.share.excess > 0
+}
+
+// Refuse ends the episode in error because the server could not take its call,
+// which must not count against its agent. It returns what to tell the client.
+func (s *Session) Refuse(cause error) error {
+	if s.Ended() {
+		return cause
+	}
+	_, _ = s.End(cause)
+	return Full.Errorf("the episode was ended without a score, since %v", cause)
 }
 
 // Load is how full a pool is.
@@ -53,11 +156,11 @@ type Load struct {
 }
 
 // Load reports what is in play beside the limits.
-func (t *Pool) Load() Load {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return Load{t.playing, t.config.Episodes, t.memory.Load(), t.config.Memory, t.config.Idle.Seconds()}
+func (p *Pool) Load() Load {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return Load{p.playing, p.config.Episodes, p.memory.Load(), p.config.Memory, p.config.Idle.Seconds()}
 }
 
 // Idle is how long anything may go unused.
-func (t *Pool) Idle() time.Duration { return cmp.Or(t.config.Idle, math.MaxInt64) }
+func (p *Pool) Idle() time.Duration { return cmp.Or(p.config.Idle, math.MaxInt64) }

@@ -8,17 +8,18 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/binary"
-	"errors"
+	"log"
 	"maps"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"luca/episode"
+	"luca/internal/awake"
+	"luca/internal/store"
 	"luca/record"
 	"luca/world"
 )
@@ -28,7 +29,9 @@ const (
 	// their scratch memory stays bounded and small ones never wait behind them.
 	large = 256 << 10
 	// maxEnded bounds the ended episodes whose scores can still be asked for.
-	maxEnded = 1 << 16
+	// Each holds endedFootprint, beside its truth.
+	maxEnded       = 1 << 16
+	endedFootprint = 2 << 10
 )
 
 // Config is what a pool needs.
@@ -39,6 +42,8 @@ type Config struct {
 	Secret episode.Secret
 	// Store returns once a record is safe. If it is nil, nothing is stored.
 	Store func(*record.Record) error
+	// Journal keeps the episodes that ask to outlive the process. If it is nil, none may.
+	Journal *store.DB
 }
 
 // A Pool is safe for concurrent use.
@@ -49,13 +54,15 @@ type Pool struct {
 	memory     atomic.Int64
 	closed     atomic.Bool
 
-	storing sync.RWMutex // read-locked by each store, so that Close can outwait them
+	storing sync.RWMutex // read-locked by each write, so that Close can outwait them
 	sealed  bool
 
 	mu          sync.Mutex
 	byKey, byID map[string]*Session
 	playing     int
-	ended       list.List // of *Session, oldest first
+	journaled   []*Session // in play, oldest first
+	ended       list.List  // of *Session, oldest first
+	endedBytes  int64
 }
 
 // New makes an empty pool.
@@ -63,44 +70,70 @@ func New(config Config) *Pool {
 	return &Pool{config: config, generating: make(chan struct{}, runtime.GOMAXPROCS(0)), byKey: map[string]*Session{}, byID: map[string]*Session{}}
 }
 
-// Brief is what the requested episode's agent would be told. It opens nothing.
-func (t *Pool) Brief(r Request) (world.Brief, error) {
-	s, err := t.env(&r)
+// Brief checks a request, and returns what its episode's agent would be told. It opens nothing.
+func (p *Pool) Brief(ctx context.Context, r Request) (world.Brief, error) {
+	env, _, err := p.check(ctx, &r)
 	if err != nil {
-		return world.Brief{}, Invalid.Errorf("%v", err)
+		return world.Brief{}, err
 	}
-	return *s.brief, nil
+	return env.Brief(), nil
+}
+
+func (p *Pool) check(ctx context.Context, r *Request) (*env, *record.Group, error) {
+	r.Reward = cmp.Or(r.Reward, world.Earned)
+	agent, agentSettings, err := r.Identity()
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.Seed != nil && (*r.Seed < 0 || *r.Seed > record.MaxSeed) {
+		return nil, nil, Invalid.Errorf("%v", errSeed)
+	}
+	if r.Journal && p.config.Journal == nil {
+		return nil, nil, Invalid.Errorf("this server stores no episodes, so none is resumable: start it without --no-store")
+	}
+	env, err := p.env(r)
+	if err == nil {
+		err = env.checkReward(ctx, r.Reward)
+	}
+	if err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), Invalid.Errorf("%v", err))
+	}
+	return env, env.Group(agent, agentSettings), nil
 }
 
 // Open starts an episode. It fails with an Error, or with ctx's.
-func (t *Pool) Open(ctx context.Context, r Request) (*Session, error) {
-	agent, agentSettings, err := r.Identity()
+func (p *Pool) Open(ctx context.Context, r Request) (*Session, error) {
+	seed := RandomSeed()
+	if r.Seed != nil {
+		seed = *r.Seed
+	}
+	return p.open(ctx, p.newSession(r), seed)
+}
+
+func (p *Pool) newSession(r Request) *Session {
+	return &Session{ID: record.Digest([]byte(rand.Text())), Key: rand.Text(), pool: p, request: r}
+}
+
+func (p *Pool) open(ctx context.Context, s *Session, seed int64) (*Session, error) {
+	env, group, err := p.check(ctx, &s.request)
 	if err != nil {
 		return nil, err
 	}
-	if r.Seed == nil {
-		r.Seed = new(RandomSeed())
-	} else if *r.Seed < 0 || *r.Seed > record.MaxSeed {
-		return nil, Invalid.Errorf("%v", errSeed)
-	}
-	st, err := t.env(&r)
-	if err != nil {
-		return nil, Invalid.Errorf("%v", err)
-	}
-	s := &Session{
-		ID: record.Digest([]byte(rand.Text())), Key: rand.Text(), Agent: agent,
-		pool: t, brief: st.brief, reward: cmp.Or(r.Reward, world.Composite),
-	}
-	if s.release, err = t.admit(st.footprint); err != nil {
+	if s.share, err = p.admit(env.footprint+int64(len(s.request.SystemPrompt)), group.Budget); err != nil {
 		return nil, err
 	}
-	if s.live, err = t.start(ctx, st, s, st.Group(agent, agentSettings), *r.Seed); err == nil {
-		err = t.seat(s)
+	s.Agent = group.Agent
+	if s.live, err = p.start(ctx, env, s.ID, group, seed); err == nil {
+		err = p.keep(s, group, seed)
+	}
+	if err == nil {
+		err = p.add(s)
 	}
 	if err != nil {
-		s.release()
+		s.share.release()
 		return nil, err
 	}
+	s.settle()
 	return s, nil
 }
 
@@ -111,89 +144,92 @@ func RandomSeed() int64 {
 	return int64(binary.LittleEndian.Uint64(bytes[:]) & record.MaxSeed)
 }
 
-// admit takes one episode's share of the limits.
-func (t *Pool) admit(footprint int64) (release func(), err error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.playing >= t.config.Episodes {
-		return nil, Full.Errorf("the server's limit of %d episodes in play is reached: end some, or raise --max-episodes", t.config.Episodes)
-	}
-	free, err := t.Hold(footprint)
-	if err != nil {
-		return nil, err
-	}
-	t.playing++
-	return func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.playing--
-		free()
-	}, nil
-}
-
-func (t *Pool) start(ctx context.Context, st *env, s *Session, group *record.Group, seed int64) (*episode.Live, error) {
-	if st.footprint > large {
+func (p *Pool) start(ctx context.Context, env *env, id string, group *record.Group, seed int64) (*episode.Live, error) {
+	if env.footprint > large {
 		select {
-		case t.generating <- struct{}{}:
-			defer func() { <-t.generating }()
+		case p.generating <- struct{}{}:
+			defer func() { <-p.generating }()
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 	}
-	if t.closed.Load() {
+	if p.closed.Load() {
 		return nil, errClosed
 	}
-	live, err := st.Start(ctx, s.ID, group, seed, 0)
+	live, err := env.Start(ctx, id, group, seed, 0)
 	if err != nil {
-		return nil, Invalid.Errorf("%v", err)
+		return nil, cmp.Or(ctx.Err(), Invalid.Errorf("%v", err))
 	}
-	select {
-	case <-live.Done():
+	if live.Ended() {
 		skipped := live.End(nil)
-		return nil, cmp.Or(t.store(skipped), Skipped.Errorf("%s; try another seed", skipped.Detail))
-	default:
-		return live, st.checkReward(ctx, s.reward, seed)
+		return nil, cmp.Or(p.store(skipped), Skipped.Errorf("%s; try another seed", skipped.Detail))
 	}
+	return live, ctx.Err() // or a client that has gone would hold a place
 }
 
-func (t *Pool) seat(s *Session) error {
+// keep makes the opening call, and gives the episode its storage.
+func (p *Pool) keep(s *Session, group *record.Group, seed int64) error {
+	s.live.Describe(group.AgentSettings, s.request.SystemPrompt)
+	if s.request.Opening != "" {
+		s.live.Call(s.request.Opening, nil)
+	}
+	storage := episode.Storage{Put: p.store}
+	if s.request.Journal {
+		storage.Journal = journal{p}
+		if err := s.beginJournal(group, seed); err != nil {
+			return err
+		}
+	}
+	return s.live.Keep(storage)
+}
+
+func (p *Pool) add(s *Session) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.closed.Load() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed.Load() {
 		return errClosed
 	}
-	t.byKey[s.Key], t.byID[s.ID] = s, s
-	s.used, s.timer = time.Now(), time.AfterFunc(t.Idle(), s.expire)
+	p.byKey[s.Key], p.byID[s.ID] = s, s
+	if s.request.Journal {
+		p.journaled = append(p.journaled, s)
+	}
+	s.idle = awake.AfterFunc(p.Idle(), s.expire)
 	return nil
 }
 
-func (t *Pool) store(r *record.Record) error {
-	if t.config.Store == nil {
+func (p *Pool) store(r *record.Record) error {
+	if p.config.Store == nil {
 		return nil
 	}
-	t.storing.RLock()
-	defer t.storing.RUnlock()
-	if t.sealed {
+	return p.write(func() error { return p.config.Store(r) })
+}
+
+// write changes the database, unless the pool has closed. The cause of a failure goes only to the log.
+func (p *Pool) write(change func() error) error {
+	p.storing.RLock()
+	defer p.storing.RUnlock()
+	if p.sealed {
 		return errClosed
 	}
-	if err := t.config.Store(r); err != nil {
-		return Unavailable.Errorf("the episode has ended but cannot be stored: the server's log says why")
+	if err := change(); err != nil {
+		log.Print(err)
+		return Unavailable.Errorf("the episode cannot be stored: the server's log says why")
 	}
 	return nil
 }
 
 // Find returns the episode that a key opens. One that has ended is found until
 // many more have.
-func (t *Pool) Find(key string) (*Session, error) { return t.find(t.byKey, key) }
+func (p *Pool) Find(key string) (*Session, error) { return p.find(p.byKey, key) }
 
 // FindID is Find by a record's id, which is no secret: it is for the operator alone.
-func (t *Pool) FindID(id string) (*Session, error) { return t.find(t.byID, id) }
+func (p *Pool) FindID(id string) (*Session, error) { return p.find(p.byID, id) }
 
-func (t *Pool) find(index map[string]*Session, name string) (*Session, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+func (p *Pool) find(index map[string]*Session, name string) (*Session, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if s := index[name]; s != nil {
 		return s, nil
 	}
@@ -201,41 +237,52 @@ func (t *Pool) find(index map[string]*Session, name string) (*Session, error) {
 }
 
 // retire keeps an ended episode for those who will ask for its scores.
-func (t *Pool) retire(s *Session) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	s.retired = t.ended.PushBack(s)
-	if t.ended.Len() > maxEnded {
-		t.remove(t.ended.Front().Value.(*Session))
+func (p *Pool) retire(s *Session, bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.journaled = slices.DeleteFunc(p.journaled, func(each *Session) bool { return each == s })
+	s.retired, s.remains = p.ended.PushBack(s), endedFootprint+int64(bytes)
+	p.endedBytes += s.remains
+	for p.ended.Len() > maxEnded || p.endedBytes > max(16<<20, p.config.Memory/16) {
+		p.remove(p.ended.Front().Value.(*Session))
 	}
 }
 
-func (t *Pool) remove(s *Session) {
-	delete(t.byKey, s.Key)
-	delete(t.byID, s.ID)
+func (p *Pool) forget(s *Session) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.remove(s)
+}
+
+func (p *Pool) remove(s *Session) {
+	delete(p.byKey, s.Key)
+	delete(p.byID, s.ID)
 	if s.retired != nil {
-		t.ended.Remove(s.retired)
+		p.ended.Remove(s.retired)
+		p.endedBytes -= s.remains
+		s.retired = nil
 	}
 }
 
-// Close ends every episode in play. One that has been reached is stored in
-// error, since it was not its agent that cut it short. Nothing is stored
-// after Close returns.
-func (t *Pool) Close() error {
-	t.mu.Lock()
-	t.closed.Store(true)
-	seats := slices.Collect(maps.Values(t.byID))
-	t.mu.Unlock()
+func (p *Pool) sessions() []*Session {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Values(p.byID))
+}
+
+// Close ends every episode in play. One that has reached its agent is stored in
+// error, since it was not its agent that cut it short, unless it has a journal
+// to go on from. Nothing is stored after Close returns.
+func (p *Pool) Close() error {
+	p.closed.Store(true)
 	var group errgroup.Group
 	group.SetLimit(256) // so that many records share a write to disk
-	for _, s := range seats {
+	for _, s := range p.sessions() {
 		group.Go(func() error { return s.Leave(errShutdown) })
 	}
 	err := group.Wait()
-	t.storing.Lock()
-	defer t.storing.Unlock()
-	t.sealed = true
+	p.storing.Lock()
+	defer p.storing.Unlock()
+	p.sealed = true
 	return err
 }
-
-var errShutdown = errors.New("the server shut down during the episode")

@@ -13,7 +13,7 @@ import (
 	"luca/world/organism"
 )
 
-func newTable() *Pool {
+func newPool() *Pool {
 	worlds := map[string]world.World{"": organism.World{}, "circuit": circuit.World{}}
 	return New(Config{Limits: DefaultLimits, World: func(name string) (world.World, error) { return worlds[name], nil }})
 }
@@ -34,13 +34,13 @@ func TestCountedMemoryCoversWhatEpisodesHold(t *testing.T) {
 		{Settings: world.Settings{"genes": "640"}},
 		{Settings: world.Settings{"genes": "160", "rules": "published", "tier": "easy"}},
 	} {
-		pool := newTable()
+		pool := newPool()
 		open := func(n int) {
 			for seed := range int64(n) {
 				request.Seed = &seed
-				seat, err := pool.Open(t.Context(), request)
+				session, err := pool.Open(t.Context(), request)
 				for i := 0; i < 8 && err == nil; i++ {
-					_, err = seat.Call("run_experiment", []byte(`{"interventions": []}`))
+					_, err = session.Call("run_experiment", []byte(`{"interventions": []}`))
 				}
 				if err != nil {
 					t.Fatal(err)
@@ -59,13 +59,13 @@ func TestCountedMemoryCoversWhatEpisodesHold(t *testing.T) {
 }
 
 func TestSeedsAreUnguessableUnlessGiven(t *testing.T) {
-	pool, seen := newTable(), map[string]int{}
+	pool, seen := newPool(), map[string]int{}
 	for _, request := range []Request{{}, {}, {Seed: new(int64(0))}, {Seed: new(int64(0))}, {Seed: new(int64(0)), Split: "train"}} {
-		seat, err := pool.Open(t.Context(), request)
+		session, err := pool.Open(t.Context(), request)
 		if err != nil {
 			t.Fatal(err)
 		}
-		info, _ := seat.Call(organism.ToolInfo, nil)
+		info, _ := session.Call(organism.ToolInfo, nil)
 		seen[string(info.JSON)]++
 	}
 	if len(seen) != 4 {
@@ -74,7 +74,7 @@ func TestSeedsAreUnguessableUnlessGiven(t *testing.T) {
 }
 
 func TestSkippedInstanceIsRefusedWithoutItsSeed(t *testing.T) {
-	pool := newTable()
+	pool := newPool()
 	for seed := int64(770000); seed < 770200; seed++ {
 		_, err := pool.Open(t.Context(), Request{Seed: &seed, Settings: world.Settings{"variant": "backwards", "tier": "hard", "mode": "disease", "genes": "10"}})
 		if failure, failed := errors.AsType[Error](err); failed {

@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -25,16 +24,24 @@ type Request struct {
 	File     []byte // one fixed instance, in the world's own format
 	Split    string
 	Seed     *int64 // nil for an unguessable one
-	Reward   string // the score that is paid; the composite by default
+	Reward   string // the score that is paid; earned by default
 
 	Agent        string // the label that the episode is stored under
 	AgentVersion string
+	// AgentSettings is whatever else about the agent affects its play.
+	AgentSettings map[string]string
+	SystemPrompt  string // what the harness adds to the prompt
 	// Via names the front end, such as "http" or "web". It is part of the
 	// record's group, so served episodes never pool with those of a run.
 	Via string
-}
 
-const maxLabel = 200
+	// Journal makes the episode outlive the process, under the same ID and Key.
+	Journal bool
+	// Opening names a free tool that is called before the agent has the episode.
+	Opening string
+	// Patient spares the episode the idle limit, once its agent has touched it.
+	Patient bool
+}
 
 // Read overlays the request with a JSON object's fields. Any field that is not
 // one of the request's own is one of the world's settings, as in an exported
@@ -52,6 +59,12 @@ func (r *Request) readField(name string, value gjson.Result) (err error) {
 	texts := map[string]*string{"world": &r.World, "split": &r.Split, "reward": &r.Reward, "agent": &r.Agent, "agent_version": &r.AgentVersion}
 	switch {
 	case value.Type == gjson.Null:
+	case name == "agent_settings":
+		r.AgentSettings, err = readAgentSettings(value)
+	case name == "system_prompt":
+		r.SystemPrompt = value.String()
+	case name == "resumable":
+		r.Journal, err = Flag(name, value)
 	case texts[name] != nil:
 		*texts[name], err = toolargs.Text(value, name)
 	case name == "seed":
@@ -61,10 +74,10 @@ func (r *Request) readField(name string, value gjson.Result) (err error) {
 		}
 		r.Seed = new(int64(seed))
 	case name == "file":
-		if !value.IsObject() {
-			return errors.New("file must be the file's content, as a JSON object")
+		if !value.IsObject() && value.Type != gjson.String {
+			return errors.New("file must be the file's content, as text or as a JSON object")
 		}
-		r.File = []byte(value.Raw)
+		r.File = []byte(value.String())
 	case name == "settings":
 		if !value.IsObject() {
 			return errors.New("settings must be an object")
@@ -102,26 +115,22 @@ func (r *Request) readSetting(name string, value gjson.Result) error {
 func Fields(body []byte) (fields map[string]json.RawMessage, err error) {
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) > 0 {
 		if err := json.Unmarshal(body, &fields); err != nil {
-			return nil, Invalid.Errorf(`send one JSON object, such as {"tier": "easy", "agent": "my-agent"}`)
+			return nil, Invalid.Errorf(`send one JSON object, such as {"seed": 7, "agent": "my-agent"}`)
 		}
 	}
 	return fields, nil
 }
 
-// Identity checks the request's labels, and returns the agent and the agent's
-// settings under which its episode is stored.
-func (r *Request) Identity() (agent string, settings map[string]string, err error) {
-	for _, label := range []string{r.Agent, r.AgentVersion} {
-		if len(label) > maxLabel || strings.ContainsFunc(label, unicode.IsControl) {
-			return "", nil, Invalid.Errorf("an agent's label must be one line of at most %d bytes", maxLabel)
-		}
+// Take removes a field that a route reads for itself.
+func Take(fields map[string]json.RawMessage, name string) gjson.Result {
+	defer delete(fields, name)
+	return gjson.ParseBytes(fields[name])
+}
+
+// Flag reads a field that is true or false. One that is missing or null is false.
+func Flag(name string, value gjson.Result) (bool, error) {
+	if !value.IsBool() && value.Type != gjson.Null {
+		return false, Invalid.Errorf("%s must be true or false", name)
 	}
-	if agent = strings.TrimSpace(strings.ToValidUTF8(r.Agent, "?")); agent == "" {
-		agent = "anonymous"
-	}
-	settings = map[string]string{"via": r.Via}
-	if r.AgentVersion != "" {
-		settings["version"] = r.AgentVersion
-	}
-	return agent, settings, nil
+	return value.Bool(), nil
 }

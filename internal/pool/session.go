@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
-	"time"
 
 	"luca/agent"
 	"luca/episode"
+	"luca/internal/awake"
 	"luca/record"
 	"luca/world"
 )
@@ -19,30 +19,24 @@ const (
 	EndingAbandoned = "abandoned" // its client disconnected, or began another episode
 )
 
-// callOverhead is what a call holds beyond its text, in the record and the world.
-const callOverhead = 512
-
-// A Session is one episode at a pool. It is safe for concurrent use.
+// A Session is an episode's place in a pool: its key, its idle timer and its
+// share of the limits. It is safe for concurrent use.
 type Session struct {
 	ID    string // the record's
 	Key   string // unguessable: whoever holds it may play
 	Agent string
 
 	pool    *Pool
-	brief   *world.Brief
-	reward  string
-	retired *list.Element // under the pool's lock
+	live    *episode.Live
+	idle    *awake.Timer
+	origin  *origin       // if it has a journal
+	retired *list.Element // under the pool's lock, as is
+	remains int64         // the bytes that it holds once retired
 
 	mu      sync.Mutex
-	live    *episode.Live // nil once the episode is stored
-	release func()
-	calls   int
-	reached bool  // by its agent, if only to read the prompt
-	grown   int64 // bytes held beyond the footprint
-	used    time.Time
-	timer   *time.Timer
+	request Request
+	share   share
 	result  *Result
-	gone    error // why the episode takes no calls, if its agent may not know
 }
 
 // Result is what an ended episode tells its agent.
@@ -51,28 +45,32 @@ type Result struct {
 	Ending string       `json:"ending"`
 	Scores world.Scores `json:"scores"`
 	Reward float64      `json:"reward"`
+	// Detail and Truth are for the harness alone.
+	Detail string          `json:"-"`
+	Truth  json.RawMessage `json:"-"`
 }
 
 // Brief is what the agent is told.
-func (s *Session) Brief() world.Brief { return *s.brief }
+func (s *Session) Brief() world.Brief { return s.live.Brief() }
 
-// Reach notes that the episode's agent has started. It is then stored even if
-// it makes no call, since to drop it would flatter the agent.
-func (s *Session) Reach() {
+// Request is what opened the episode, with its seed if that was given. It is blank once the episode is stored.
+func (s *Session) Request() Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.reached = true
+	return s.request
 }
 
-// Calls are those made so far. Once the episode has ended they are in its record alone.
-func (s *Session) Calls() []record.Call {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.live == nil {
-		return nil
-	}
-	return s.live.Calls()
-}
+// Advance notes contact with the agent other than a call.
+func (s *Session) Advance(contact episode.Contact) error { return s.live.Advance(contact) }
+
+// Touched reports whether the agent has done anything.
+func (s *Session) Touched() bool { return s.live.Contact() == episode.Started }
+
+// Calls are those made so far. They are nil once the episode is stored.
+func (s *Session) Calls() []record.Call { return s.live.Calls() }
+
+// Ended reports whether the episode has ended. If it then has no Result, End says why.
+func (s *Session) Ended() bool { return s.live.Ended() }
 
 // Result is nil until the episode is scored and stored.
 func (s *Session) Result() *Result {
@@ -84,109 +82,104 @@ func (s *Session) Result() *Result {
 // Call plays one call. A reply that is Done comes once the episode is stored.
 // An error is an Error, and never the agent's mistake.
 func (s *Session) Call(tool string, arguments json.RawMessage) (agent.Reply, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t := s.pool
-	switch {
-	case t.closed.Load():
+	if s.pool.closed.Load() {
 		return agent.Reply{}, errClosed
-	case s.gone != nil:
-		return agent.Reply{}, s.gone
-	case s.live == nil:
-		return episode.AfterEnd(), nil
-	case t.memory.Load() > t.config.Memory && tool != world.EndTool:
-		s.used = time.Now()
-		return agent.Reply{}, t.errMemory()
 	}
-	reply := s.live.Call(tool, arguments)
-	s.calls, s.reached, s.used = s.calls+1, true, time.Now()
-	grown := int64(s.live.Size() + s.calls*callOverhead)
-	t.memory.Add(grown - s.grown)
-	if s.grown = grown; reply.Done {
-		return reply, s.finish(nil, true)
+	s.idle.Reset()
+	if tool != world.EndTool && s.overdrawn() {
+		return agent.Reply{}, s.Refuse(s.pool.errMemory())
+	}
+	reply, err := s.live.Step(tool, arguments)
+	s.settle()
+	switch {
+	case err != nil:
+		return agent.Reply{}, err
+	case reply.Ending == EndingIdle:
+		return agent.Reply{}, Gone.Errorf("the episode was ended because %s: --idle sets that limit", s.pool.idleStop().Detail)
+	case reply.Done && reply.Scores == nil:
+		return agent.Reply{}, ErrUnscored
 	}
 	return reply, nil
 }
 
 // End ends the episode, if it has not ended, and stores it even if it was
-// never called. The reason is as for episode.Live.End; after one that leaves
-// the episode unscored, End fails with Gone.
+// never called. The reason is as for episode.Live.Finish; after one that leaves
+// the episode unscored, End fails with ErrUnscored. If the episode cannot be
+// stored it is kept, and each later attempt to end it tries again.
 func (s *Session) End(reason error) (Result, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.result == nil && s.pool.closed.Load() {
+	if s.pool.closed.Load() && !s.live.Stored() {
 		return Result{}, errClosed
 	}
-	if err := s.finish(reason, true); err != nil {
+	_, err := s.live.Finish(reason)
+	s.settle()
+	if err != nil {
 		return Result{}, err
 	}
-	if s.result == nil {
-		return Result{}, s.gone
+	if result := s.Result(); result != nil {
+		return *result, nil
 	}
-	return *s.result, nil
+	return Result{}, ErrUnscored
 }
 
-// Leave is End for one who will not ask again. An episode that was never
-// reached is dropped, since nobody played it.
+// Leave is episode.Live.Leave, for one who will not ask again.
 func (s *Session) Leave(reason error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.pool.closed.Load() {
-		reason = errShutdown // which is why its client left
-	} else if time.Since(s.used) >= s.pool.Idle() {
-		reason = s.pool.idleStop() // likewise
+	if s.pool.closed.Load() { // which is why its client left
+		reason = errShutdown
+		if s.Request().Journal {
+			reason = episode.Unfinished(episode.Resumable)
+		}
+	} else if s.idle.Expired() && !s.patient() { // likewise
+		reason = s.pool.idleStop()
 	}
-	if err := s.finish(reason, s.reached); err != nil {
-		return err
+	err := s.live.Leave(reason)
+	s.settle()
+	if err == nil {
+		s.pool.forget(s)
 	}
-	s.pool.mu.Lock()
-	defer s.pool.mu.Unlock()
-	s.pool.remove(s)
-	return nil
+	return err
 }
+
+// Discard drops an episode that its agent has not touched.
+func (s *Session) Discard() error {
+	if s.Touched() {
+		return Invalid.Errorf("the episode has been played, so it can be ended but not discarded")
+	}
+	return s.Leave(episode.Unfinished("it was discarded"))
+}
+
+func (s *Session) patient() bool { return s.Request().Patient && s.Touched() }
 
 func (s *Session) expire() {
+	if !s.patient() && s.live.Leave(s.pool.idleStop()) != nil {
+		s.idle.Reset()
+	}
+	s.settle()
+}
+
+func (p *Pool) idleStop() agent.Stop {
+	return agent.Stop{Ending: EndingIdle, Detail: fmt.Sprintf("no call came for %v", p.config.Idle)}
+}
+
+// settle counts what the episode now holds, and gives up its place once it is stored.
+func (s *Session) settle() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	idle := s.pool.Idle()
-	if s.live == nil {
-		return
-	} else if left := idle - time.Since(s.used); left > 0 {
-		s.timer.Reset(left)
+	if !s.live.Stored() {
+		s.share.grow(s.live.Size())
 		return
 	}
-	stop := s.pool.idleStop()
-	if s.finish(stop, s.reached) != nil {
-		s.timer.Reset(idle)
+	s.idle.Stop()
+	r := s.live.Release()
+	if r == nil {
+		return
 	}
-	s.gone = Gone.Errorf("the episode was ended because %s: --idle sets that limit", stop.Detail)
-}
-
-func (t *Pool) idleStop() agent.Stop {
-	return agent.Stop{Ending: EndingIdle, Detail: fmt.Sprintf("no call came for %v", t.Idle())}
-}
-
-// finish ends the episode and frees what it held. If it cannot be stored it is
-// kept, and each later attempt to end it tries again.
-func (s *Session) finish(reason error, keep bool) error {
-	if s.live == nil {
-		return nil
+	if r.Status == record.Scored {
+		s.result = &Result{true, r.Ending, r.Scores, r.Scores[s.request.Reward], r.Detail, r.Truth}
 	}
-	s.gone = Gone.Errorf("the episode was ended without a score")
-	if keep {
-		r := s.live.End(reason)
-		if err := s.pool.store(r); err != nil {
-			s.gone = err
-			return err
-		}
-		if r.Status == record.Scored {
-			s.gone, s.result = nil, &Result{true, r.Ending, r.Scores, r.Scores[s.reward]}
-		}
+	if s.request.Journal {
+		s.pool.dropJournal(s.ID)
 	}
-	s.live = nil
-	s.timer.Stop()
-	s.release()
-	s.pool.memory.Add(-s.grown)
-	s.pool.retire(s)
-	return nil
+	s.request = Request{}
+	s.share.release()
+	s.pool.retire(s, len(r.Truth))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"luca/agent"
+	"luca/agent/llm"
 	"luca/episode"
 	"luca/internal/pool"
 	"luca/record"
@@ -44,6 +45,13 @@ type Briefing struct {
 	Budget   int            `json:"budget"`
 	Prompt   string         `json:"prompt"`
 	Tools    []world.Tool   `json:"tools"`
+	// Loop lets a harness with a loop of its own treat a model as luca run does.
+	Loop llm.Rules `json:"loop"`
+}
+
+// NewBriefing adds the model loop's rules to a brief.
+func NewBriefing(b world.Brief) Briefing {
+	return Briefing{b.World, b.Settings, b.Budget, b.Prompt, b.Tools, llm.DefaultRules(b.Budget)}
 }
 
 // Split divides a path under Prefix into an episode's key and the route within it.
@@ -59,7 +67,7 @@ func Serve(w http.ResponseWriter, r *http.Request, e Episode, route string) {
 	case route == "mcp":
 		serveMCP(w, r, e)
 	case route == "" && r.Method == http.MethodGet:
-		Reply(w, http.StatusOK, Briefing(e.Brief()))
+		Reply(w, http.StatusOK, NewBriefing(e.Brief()))
 	case first == "tools" && post: // even with no name, which is the agent's mistake
 		call(w, r, e, tool)
 	case route == "end" && post:
@@ -86,11 +94,19 @@ func call(w http.ResponseWriter, r *http.Request, e Episode, tool string) {
 	write(w, http.StatusOK, reply.JSON)
 }
 
-// ReadBody reads a request's body, up to MaxBody.
+var errTooLarge = pool.TooLarge.Errorf("the body is over the limit of %d MiB", MaxBody>>20)
+
+// ReadBody reads a request's body, up to MaxBody. If the server has no room for
+// it, the part that came is returned with the error.
 func ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength > MaxBody {
+		return nil, errTooLarge
+	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, pool.TooLarge.Errorf("the body is over the limit of %d MiB", MaxBody>>20)
+		return nil, errTooLarge
+	} else if refusal, refused := errors.AsType[pool.Error](err); refused {
+		return body, refusal
 	} else if err != nil {
 		return nil, pool.Invalid.Errorf("the body did not arrive whole")
 	}

@@ -13,11 +13,11 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"luca/agent"
+	"luca/episode"
 	"luca/internal/pool"
 	"luca/internal/routes"
 	"luca/internal/version"
 	"luca/record"
-	"luca/world"
 )
 
 type route struct {
@@ -32,11 +32,29 @@ func (s *server) api() []route {
 		{"GET /v1/status", s.status},
 		{"GET /v1/worlds", s.listWorlds},
 		{"GET /v1/worlds/{world}", s.describeWorld},
-		{"POST /v1/episodes", s.open},
-		{"GET /v1/episodes/{id}", s.record},
-		{"POST /v1/episodes/{id}/end", s.end},
-		{"DELETE /v1/episodes/{id}", s.abandon},
+		{"POST /v1/episodes", answer(s.open)},
+		{"GET /v1/episodes/{id}", answer(s.record)},
+		{"DELETE /v1/episodes/{id}", s.onEpisode(abandon)},
+		{"POST /v1/episodes/{id}/end", s.onEpisode(end)},
+		{"POST /v1/episodes/{id}/agent", s.onEpisode(describeAgent)},
 	}
+}
+
+func answer(handle func(http.ResponseWriter, *http.Request) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		value, err := handle(w, r)
+		routes.Answer(w, value, err)
+	}
+}
+
+func (s *server) onEpisode(handle func(http.ResponseWriter, *http.Request, *pool.Session) (any, error)) http.HandlerFunc {
+	return answer(func(w http.ResponseWriter, r *http.Request) (any, error) {
+		session, err := s.Pool.FindID(r.PathValue("id"))
+		if err != nil {
+			return nil, err
+		}
+		return handle(w, r, session)
+	})
 }
 
 //go:embed openapi.yaml
@@ -52,122 +70,111 @@ func (s *server) status(w http.ResponseWriter, _ *http.Request) {
 		Version string `json:"version"`
 		Storing bool   `json:"storing"`
 		pool.Load
-	}{version.Version, s.DB != nil, s.Table.Load()})
+	}{version.Version, s.DB != nil, s.Pool.Load()})
 }
 
-type worldDescription struct {
-	Name     string               `json:"name"`
-	Summary  string               `json:"summary"`
-	Version  int                  `json:"version"`
-	Settings []settingDescription `json:"settings"`
-	Tools    []world.Tool         `json:"tools"`
-	Scores   []string             `json:"scores"`
+// link is how a harness and its agent reach an episode.
+type link struct {
+	ID     string `json:"id"`
+	URL    string `json:"url"`
+	MCPURL string `json:"mcp_url"`
 }
 
-type settingDescription struct {
-	Name    string   `json:"name"`
-	Help    string   `json:"help"`
-	Default string   `json:"default,omitzero"`
-	Choices []string `json:"choices,omitzero"`
-	Set     bool     `json:"set,omitzero"`
-	Min     *float64 `json:"min,omitzero"`
-	Max     *float64 `json:"max,omitzero"`
-	Whole   bool     `json:"whole,omitzero"`
+func (s *server) link(r *http.Request, session *pool.Session) link {
+	url := s.episodeURL(r, session)
+	return link{session.ID, url, url + "/mcp"}
 }
 
-func describe(about world.About) worldDescription {
-	settings := make([]settingDescription, len(about.Settings))
-	for i, s := range about.Settings {
-		settings[i] = settingDescription{Name: s.Name, Help: s.Help, Default: s.Default, Choices: s.Choices, Set: s.Set, Whole: s.Whole}
-		if s.Choices == nil {
-			settings[i].Min, settings[i].Max = &s.Min, &s.Max
-		}
-	}
-	return worldDescription{about.Name, about.Summary, about.Version, settings, about.Tools, about.ScoreNames()}
-}
-
-func (s *server) listWorlds(w http.ResponseWriter, _ *http.Request) {
-	var worlds []worldDescription
-	for _, each := range s.Worlds {
-		worlds = append(worlds, describe(each.About()))
-	}
-	routes.Reply(w, http.StatusOK, map[string]any{"worlds": worlds})
-}
-
-func (s *server) describeWorld(w http.ResponseWriter, r *http.Request) {
-	about, err := s.about(r.PathValue("world"))
-	routes.Answer(w, describe(about), err)
-}
-
-func (s *server) about(name string) (world.About, error) {
-	var names []string
-	for _, each := range s.Worlds {
-		if names = append(names, each.About().Name); each.About().Name == name {
-			return each.About(), nil
-		}
-	}
-	return world.About{}, pool.Unknown.Errorf("unknown world %.40q: choose from %s", name, strings.Join(names, ", "))
-}
-
-func (s *server) open(w http.ResponseWriter, r *http.Request) {
-	seat, err := s.openSeat(w, r)
+func (s *server) open(w http.ResponseWriter, r *http.Request) (any, error) {
+	fields, err := readFields(w, r)
 	if err != nil {
-		routes.Fail(w, err)
-		return
+		return nil, err
 	}
-	url := s.episodeURL(r, seat)
-	routes.Reply(w, http.StatusOK, struct {
-		ID     string `json:"id"`
-		URL    string `json:"url"`
-		MCPURL string `json:"mcp_url"`
+	dryRun, err := pool.Flag("dry_run", pool.Take(fields, "dry_run"))
+	request := pool.Request{Via: "http"}
+	if err := cmp.Or(err, request.Read(fields)); err != nil {
+		return nil, err
+	}
+	if dryRun {
+		brief, err := s.Pool.Brief(r.Context(), request)
+		return routes.NewBriefing(brief), err
+	}
+	session, err := s.Pool.Open(r.Context(), request)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		link
 		routes.Briefing
-	}{seat.ID, url, url + "/mcp", routes.Briefing(seat.Brief())})
+	}{s.link(r, session), routes.NewBriefing(session.Brief())}, nil
 }
 
-func (s *server) openSeat(w http.ResponseWriter, r *http.Request) (*pool.Session, error) {
+func readFields(w http.ResponseWriter, r *http.Request) (map[string]json.RawMessage, error) {
 	body, err := routes.ReadBody(w, r)
 	if err != nil {
 		return nil, err
 	}
-	fields, err := pool.Fields(body)
-	if err != nil {
-		return nil, err
-	}
-	request := pool.Request{Via: "http"}
-	if err := request.Read(fields); err != nil {
-		return nil, err
-	}
-	return s.Table.Open(r.Context(), request)
+	return pool.Fields(body)
 }
 
-func (s *server) record(w http.ResponseWriter, r *http.Request) {
-	if s.DB == nil {
-		routes.Fail(w, pool.Unknown.Errorf("this server stores no episodes: start it without --no-store"))
-	} else if stored, err := s.DB.Get(r.PathValue("id")); err != nil {
-		routes.Fail(w, pool.Unknown.Errorf("%v; an episode is stored when it ends", err))
-	} else {
-		routes.Reply(w, http.StatusOK, stored.Export())
+// readInto decodes a body, if there is one, and refuses any field that into lacks.
+func readInto(w http.ResponseWriter, r *http.Request, into any, usage error) error {
+	body, err := routes.ReadBody(w, r)
+	if err != nil || len(bytes.TrimSpace(body)) == 0 {
+		return err
 	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(into) != nil {
+		return usage
+	}
+	return nil
+}
+
+func describeAgent(w http.ResponseWriter, r *http.Request, session *pool.Session) (any, error) {
+	var given struct {
+		AgentSettings json.RawMessage `json:"agent_settings"`
+		SystemPrompt  string          `json:"system_prompt"`
+	}
+	var request pool.Request
+	err := readInto(w, r, &given, pool.Invalid.Errorf(`send {"agent_settings": {…}, "system_prompt": "…"}`))
+	if err := cmp.Or(err, request.Read(map[string]json.RawMessage{"agent_settings": given.AgentSettings})); err != nil {
+		return nil, err
+	}
+	return struct{}{}, session.Describe(request.AgentSettings, given.SystemPrompt)
+}
+
+func (s *server) record(_ http.ResponseWriter, r *http.Request) (any, error) {
+	if s.DB == nil {
+		return nil, pool.Unknown.Errorf("this server stores no episodes: start it without --no-store")
+	}
+	stored, err := s.DB.Get(r.PathValue("id"))
+	if err != nil {
+		return nil, pool.Unknown.Errorf("%v; an episode is stored when it ends", err)
+	}
+	return stored.Export(), nil
 }
 
 // end lets the harness say why an episode ended. Its agent may not, or it
 // could have a poor episode left out of the mean.
-func (s *server) end(w http.ResponseWriter, r *http.Request) {
-	seat, err := s.Table.FindID(r.PathValue("id"))
+func end(w http.ResponseWriter, r *http.Request, session *pool.Session) (any, error) {
 	var why ending
-	if err == nil {
-		err = why.read(w, r)
+	if err := readInto(w, r, &why, errEnding); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		routes.Fail(w, err)
-		return
+	reserved := why.Ending == record.EndingError || why.Ending == record.EndingSkipped
+	if why.Ending != "" && (why.Error != "" || reserved || !endingName.MatchString(why.Ending)) {
+		return nil, errEnding
 	}
-	result, err := seat.End(why.reason())
-	if why.Error != "" && err != nil && routes.Failure(err).Code == pool.Gone {
-		routes.Reply(w, http.StatusOK, map[string]any{"done": true, "ending": record.EndingError})
-		return
+	result, err := session.End(why.reason())
+	if errors.Is(err, pool.ErrUnscored) && (why.Error != "" || why.Ending == record.EndingUnfinished) {
+		return map[string]any{"done": true, "ending": cmp.Or(why.Ending, record.EndingError)}, nil
 	}
-	routes.Answer(w, result, err)
+	return struct {
+		pool.Result
+		Detail string          `json:"detail,omitempty"`
+		Truth  json.RawMessage `json:"truth"`
+	}{result, result.Detail, result.Truth}, err
 }
 
 // An ending is a harness's account of why an episode is over.
@@ -177,38 +184,25 @@ type ending struct {
 	Error  string `json:"error"` // the fault was not the agent's
 }
 
-var endingName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
-
-func (e *ending) read(w http.ResponseWriter, r *http.Request) error {
-	body, err := routes.ReadBody(w, r)
-	if err != nil || len(bytes.TrimSpace(body)) == 0 {
-		return err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	err = decoder.Decode(e)
-	unscored := e.Ending == record.EndingError || e.Ending == record.EndingSkipped
-	if err != nil || e.Ending != "" && (e.Error != "" || unscored || !endingName.MatchString(e.Ending)) {
-		return pool.Invalid.Errorf(`send {"ending": "a_short_name", "detail": "…"} to score the episode, or {"error": "…"} to leave it unscored`)
-	}
-	return nil
-}
+var (
+	endingName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
+	errEnding  = pool.Invalid.Errorf(`send {"ending": "a_short_name", "detail": "…"} to score the episode, or {"error": "…"} to leave it unscored`)
+)
 
 func (e *ending) reason() error {
 	const longest = 4000
 	clip := func(text string) string {
-		return strings.ToValidUTF8(text[:min(len(text), longest)], "")
+		return strings.Clone(strings.ToValidUTF8(text[:min(len(text), longest)], ""))
 	}
-	if e.Error != "" {
+	switch {
+	case e.Error != "":
 		return errors.New(clip(e.Error))
+	case e.Ending == record.EndingUnfinished:
+		return episode.Unfinished(clip(e.Detail))
 	}
 	return agent.Stop{Ending: cmp.Or(e.Ending, record.EndingStopped), Detail: clip(e.Detail)}
 }
 
-func (s *server) abandon(w http.ResponseWriter, r *http.Request) {
-	seat, err := s.Table.FindID(r.PathValue("id"))
-	if err == nil {
-		err = seat.Leave(agent.Stop{Ending: pool.EndingAbandoned})
-	}
-	routes.Answer(w, map[string]bool{"done": true}, err)
+func abandon(_ http.ResponseWriter, _ *http.Request, session *pool.Session) (any, error) {
+	return map[string]bool{"done": true}, session.Leave(agent.Stop{Ending: pool.EndingAbandoned})
 }

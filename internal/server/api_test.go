@@ -48,10 +48,13 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		`{"seed": 1.5}`:                                  "whole number",
 		`{"seed": 9007199254740993}`:                     "whole number",
 		`{"split": "dev"}`:                               "test, train",
-		`{"reward": "diagnosis"}`:                        "choose a reward from composite",
-		`{"reward": "rmse"}`:                             "choose a reward from composite",
+		`{"reward": "diagnosis"}`:                        "choose a reward from earned, composite",
+		`{"reward": "rmse"}`:                             "choose a reward from earned, composite",
 		`{"agent": "a\u001b[2J"}`:                        "one line",
-		`{"file": "organism.json"}`:                      "file's content",
+		`{"file": "organism.json"}`:                      "not an organism file",
+		`{"file": 3}`:                                    "file's content",
+		`{"mode": "disease", "reward": "collateral"}`:    "more is better",
+		`{"agent_settings": {"builtin": 1}}`:             "cannot name",
 		`tier=easy`:                                      "one JSON object",
 		`{"tier": "easy", "settings": {"tier": "hard"}}`: "given twice",
 	} {
@@ -193,7 +196,7 @@ func TestLimits(t *testing.T) {
 		}
 	}
 	refused(`{"genes": 20000}`, 400, "--max-memory")
-	_, first := f.Open(t, "")
+	id, first := f.Open(t, "")
 	_, second := f.Open(t, "")
 	refused("", 429, "--max-episodes")
 	expect(t, post(t, first+"/tools/submit_hypothesis", strings.Repeat(" ", routes.MaxBody+1)), "code", "too_large")
@@ -205,8 +208,9 @@ func TestLimits(t *testing.T) {
 			t.Fatal("a transcript outgrew the limit")
 		}
 	}
-	refused("", 429, "--max-memory")
-	expect(t, post(t, first+"/tools/end_episode", ""), "done", "true")
+	expect(t, post(t, first+"/tools/end_episode", ""), "code", "gone")
+	_, stored := f.Ask(t, "GET", "/v1/episodes/"+id, "")
+	expect(t, stored, "status", "error", "scores", "")
 	f.awaitEmpty(t)
 }
 
@@ -326,6 +330,7 @@ func TestOpenAPIDescribesEachRouteAndReply(t *testing.T) {
 	_, briefing := lucatest.Request(t, "GET", url, "")
 	for name, reply := range map[string]string{
 		"Briefing": briefing, "Status": status, "World": about, "Result": post(t, url+"/end", ""),
+		"Loop": gjson.Get(briefing, "loop").Raw, "Score": gjson.Get(about, `score_details.#(name=="rmse")`).Raw,
 		"Tool": gjson.Get(about, "tools.0").Raw, "Setting": gjson.Get(about, `settings.#(name=="genes")`).Raw,
 	} {
 		schema := gjson.Get(document, "components.schemas."+name)

@@ -23,9 +23,9 @@ import (
 // A fixture is a server in this process, with a real database and listener.
 type fixture struct {
 	lucatest.Server
-	db    *store.DB
-	table *pool.Pool
-	stop  func() error
+	db   *store.DB
+	pool *pool.Pool
+	stop func() error
 }
 
 func serve(t *testing.T, adjust ...func(*Config, *pool.Config)) *fixture {
@@ -36,16 +36,16 @@ func serve(t *testing.T, adjust ...func(*Config, *pool.Config)) *fixture {
 	check(t, err)
 	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("a page")) })
 	config := Config{Worlds: world.All(), DB: db, Token: "to ken/+", Pages: page}
-	tableConfig := pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat}
+	poolConfig := pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat, Journal: db}
 	for _, change := range adjust {
-		change(&config, &tableConfig)
+		change(&config, &poolConfig)
 	}
-	config.Table = pool.New(tableConfig)
+	config.Pool = pool.New(poolConfig)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- Serve(ctx, listener, config) }()
-	f := &fixture{db: db, table: config.Table, stop: sync.OnceValue(func() error { cancel(); return <-done })}
+	f := &fixture{db: db, pool: config.Pool, stop: sync.OnceValue(func() error { cancel(); return <-done })}
 	f.URL, f.Token = "http://"+listener.Addr().String(), config.Token
 	t.Cleanup(func() {
 		http.DefaultClient.CloseIdleConnections()
@@ -101,7 +101,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func (f *fixture) awaitEmpty(t *testing.T) {
 	t.Helper()
-	eventually(t, "all was released", func() bool { load := f.table.Load(); return load.Episodes == 0 && load.Memory == 0 })
+	eventually(t, "all was released", func() bool { load := f.pool.Load(); return load.Episodes == 0 && load.Memory == 0 })
 }
 
 // A client is one of OpenEnv's sockets.

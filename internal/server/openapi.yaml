@@ -53,7 +53,9 @@ paths:
       requestBody:
         content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
       responses:
-        "200": {description: The episode., content: {application/json: {schema: {$ref: "#/components/schemas/Episode"}}}}
+        "200":
+          description: The episode, or after dry_run its briefing alone.
+          content: {application/json: {schema: {anyOf: [{$ref: "#/components/schemas/Episode"}, {$ref: "#/components/schemas/Briefing"}]}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/episodes/{id}:
     parameters:
@@ -80,6 +82,24 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/Ending"}}}
       responses:
         "200": {description: It has ended., content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/episodes/{id}/agent:
+    post:
+      operationId: describeAgent
+      summary: Replace the agent's settings and system prompt, until the episode ends
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                agent_settings: {$ref: "#/components/schemas/AgentSettings"}
+                system_prompt: {type: string}
+      responses:
+        "200": {description: They are replaced., content: {application/json: {schema: {type: object}}}}
         default: {$ref: "#/components/responses/Failure"}
   /e/{key}:
     get:
@@ -152,26 +172,47 @@ components:
   schemas:
     Request:
       type: object
-      description: Any other field is one of the world's settings, such as tier or genes.
+      description: Any other field is one of the world's settings.
       additionalProperties: true
       properties:
-        world: {type: string, default: organism}
+        world: {type: string, description: The first of /v1/worlds if left out.}
         settings: {type: object, description: "The world's settings, for those who prefer them apart."}
         split: {type: string, enum: [test, train], default: test}
         seed: {type: integer, minimum: 0, maximum: 9007199254740991, description: Unguessable if left out.}
-        file: {type: object, description: "An organism file's content, in place of a seed."}
-        reward: {type: string, default: composite, description: The score to give as the reward.}
+        file: {type: [string, object], description: "The content of a file in the world's own format, as text or as JSON."}
+        reward: {type: string, default: earned, description: The score to give as the reward.}
         agent: {type: string, default: anonymous, description: The label to store the episode under.}
         agent_version: {type: string, description: A mark that keeps these episodes apart from the agent's earlier ones.}
+        agent_settings: {$ref: "#/components/schemas/AgentSettings"}
+        system_prompt: {type: string, description: "What the harness adds to the prompt. It is recorded, and is part of the agent's identity."}
+        resumable: {type: boolean, default: false, description: "Put each call on disk, so that the episode outlives the server."}
+        dry_run: {type: boolean, default: false, description: "Check the request and give its briefing, but open nothing."}
+    AgentSettings:
+      type: object
+      maxProperties: 64
+      description: Whatever else about the agent affects its play. Episodes that differ in it are never pooled.
     Briefing:
       type: object
-      required: [world, settings, budget, prompt, tools]
+      required: [world, settings, budget, prompt, tools, loop]
       properties:
         world: {type: string}
         settings: {type: object, additionalProperties: {type: string}}
         budget: {type: integer}
         prompt: {type: string}
         tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
+        loop: {$ref: "#/components/schemas/Loop"}
+    Loop:
+      type: object
+      description: How luca run treats a model, for a harness that runs a loop of its own.
+      required: [opening, nudge, nudges, max_turns, max_output_tokens, endings]
+      properties:
+        opening: {type: string, description: "The first user message, after the prompt."}
+        nudge: {type: string, description: The user message that follows a reply with no call.}
+        nudges: {type: integer, description: How many the whole episode may have.}
+        max_turns: {type: integer}
+        max_output_tokens: {type: integer, description: "Of one reply, reasoning included."}
+        min_output_tokens: {type: integer, description: "The least that max_output_tokens may be lowered to, to fit a context window."}
+        endings: {type: object, additionalProperties: {type: string}, description: The ending to give for each way in which the loop stops a model.}
     Episode:
       allOf:
         - $ref: "#/components/schemas/Briefing"
@@ -192,7 +233,7 @@ components:
       type: object
       additionalProperties: false
       properties:
-        ending: {type: string, default: stopped, description: "Why the agent stopped, such as turn_limit. The episode is scored."}
+        ending: {type: string, default: stopped, description: "Why the agent stopped, such as turn_limit. The episode is scored, unless this is unfinished."}
         detail: {type: string}
         error: {type: string, description: "A fault that was not the agent's. The episode is stored in error, unscored."}
     Result:
@@ -203,9 +244,11 @@ components:
         ending: {type: string}
         scores: {type: object, additionalProperties: {type: number}}
         reward: {type: number}
+        detail: {type: string, description: Only by the harness's route.}
+        truth: {type: object, description: Only by the harness's route.}
     World:
       type: object
-      required: [name, summary, version, settings, tools, scores]
+      required: [name, summary, version, settings, tools, scores, score_details, rewards]
       properties:
         name: {type: string}
         summary: {type: string}
@@ -213,6 +256,19 @@ components:
         settings: {type: array, items: {$ref: "#/components/schemas/Setting"}}
         tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
         scores: {type: array, items: {type: string}}
+        score_details: {type: array, items: {$ref: "#/components/schemas/Score"}}
+        rewards: {type: array, items: {type: string}, description: "The scores that may be a reward, under settings that ask for them."}
+    Score:
+      type: object
+      required: [name, help, min, max, lower_is_better, partial, rewardable]
+      properties:
+        name: {type: string}
+        help: {type: string}
+        min: {type: [number, "null"]}
+        max: {type: [number, "null"]}
+        lower_is_better: {type: boolean}
+        partial: {type: boolean, description: An episode may lack it although it was asked.}
+        rewardable: {type: boolean}
     Setting:
       type: object
       required: [name, help]

@@ -58,12 +58,12 @@ func TestOpenEnvScoresOnlyWhatWasPlayed(t *testing.T) {
 	c.send("reset", `{"agent": "disconnected"}`)
 	c.call("run_experiment", atRest)
 	check(t, c.CloseNow())
-	eventually(t, "the episode ended", func() bool { return f.table.Load().Episodes == 0 })
+	eventually(t, "the episode ended", func() bool { return f.pool.Load().Episodes == 0 })
 	endings := map[string]string{}
 	for _, r := range f.records(t) {
 		endings[r.Agent] = string(r.Status) + " " + r.Ending
 	}
-	if got := fmt.Sprint(endings); got != "map[disconnected:scored abandoned replaced:scored abandoned]" {
+	if got := fmt.Sprint(endings); got != "map[disconnected:scored abandoned probe:unfinished unfinished replaced:scored abandoned]" {
 		t.Error(got)
 	}
 }

@@ -215,7 +215,7 @@ func TestRestartOverStdioGrantsNoBudget(t *testing.T) {
 	expect(t, third("get_organism_info", "{}"), "error", "the episode has ended, and takes no more calls")
 	expect(t, overMCP(t, overStdio(t, dir, "--budget", "3"))("get_organism_info", "{}"), "error", "the episode has ended, and takes no more calls")
 	expect(t, overMCP(t, overStdio(t, dir, "--budget", "3", "--repeat", "1"))("run_experiment", atRest), "budget_remaining", "2")
-	expect(t, lucatest.Run(t, dir, "export"), "..#", "1", "status", "scored", "calls.#", "7")
+	expect(t, lucatest.Run(t, dir, "export"), "..#", "2", `..#(status=="scored").calls.#`, "7", `..#(status=="unfinished").agent_settings.client`, "test")
 	lucatest.Run(t, dir, "verify")
 }
 

@@ -3,14 +3,17 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"luca/episode"
 	"luca/internal/pool"
 	"luca/internal/routes"
 	"luca/internal/server/openenv"
@@ -20,7 +23,7 @@ import (
 
 // Config is what a server needs.
 type Config struct {
-	Table  *pool.Pool
+	Pool   *pool.Pool
 	Worlds []world.World
 	DB     *store.DB // nil if nothing is stored
 	Token  string    // the operator's
@@ -37,7 +40,7 @@ type server struct {
 	envs map[string]*openenv.Env // by world
 }
 
-// Serve answers requests until ctx ends, and then closes the table.
+// Serve answers requests until ctx ends, and then closes the pool.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	var hosts []string
 	for _, host := range config.Hosts {
@@ -46,7 +49,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	if config.PublicURL != nil {
 		hosts = append(hosts, strings.ToLower(config.PublicURL.Hostname()))
 	}
-	// Requests end after the table has, so that no episode is scored as abandoned.
+	// Requests end after the pool has, so that no episode is scored as abandoned.
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer endRequests()
 	web := routes.NewServer(newHandler(requests, config), hosts...)
@@ -59,7 +62,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	case <-ctx.Done():
 	case err = <-failed:
 	}
-	err = cmp.Or(err, config.Table.Close())
+	err = cmp.Or(err, config.Pool.Close())
 	endRequests()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
@@ -70,7 +73,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 func newHandler(ctx context.Context, config Config) http.Handler {
 	s := &server{config, map[string]*openenv.Env{}}
 	for _, w := range s.Worlds {
-		s.envs[w.About().Name] = openenv.New(ctx, s.Table, w.About())
+		s.envs[w.About().Name] = openenv.New(ctx, s.Pool, w.About())
 	}
 	operator := http.NewServeMux()
 	for _, route := range s.api() {
@@ -80,6 +83,10 @@ func newHandler(ctx context.Context, config Config) http.Handler {
 	operator.Handle("/", cmp.Or[http.Handler](s.Pages, http.HandlerFunc(unknownRoute)))
 	authorised := s.requireToken(operator)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := s.Pool.Meter(r.Body)
+		defer body.Close()
+		r = r.WithContext(r.Context()) // a copy, since net/http looks at the body that it made
+		r.Body = io.NopCloser(body)
 		switch {
 		case strings.HasPrefix(r.URL.Path, routes.Prefix):
 			s.serveEpisode(w, r)
@@ -95,40 +102,43 @@ func unknownRoute(w http.ResponseWriter, r *http.Request) {
 	routes.Fail(w, pool.Unknown.Errorf("there is no route %s %.80q: GET /v1/openapi.json lists them", r.Method, r.URL.Path))
 }
 
-// smallBody is the most that a request may bring without counting against the
-// memory limit, so that an episode can always be ended.
-const smallBody = 16 << 10
-
 func (s *server) serveEpisode(w http.ResponseWriter, r *http.Request) {
 	key, route := routes.Split(r.URL.Path)
-	seat, err := s.Table.Find(key)
+	session, err := s.Pool.Find(key)
+	if err == nil {
+		err = session.Advance(episode.Started)
+	}
+	if err == nil {
+		err = readAhead(w, r, session)
+	}
 	if err != nil {
 		routes.Fail(w, err)
 		return
 	}
-	seat.Reach()
-	size := min(r.ContentLength, routes.MaxBody)
-	if size < 0 {
-		size = routes.MaxBody // for all we know
+	routes.Serve(w, r, session, route)
+}
+
+// readAhead takes in a body that may be large, so that one which the server has
+// no room for is never held against the agent, whichever route would read it.
+func readAhead(w http.ResponseWriter, r *http.Request, session *pool.Session) error {
+	if r.ContentLength >= 0 && r.ContentLength <= pool.SmallMessage {
+		return nil
 	}
-	if size > smallBody {
-		release, err := s.Table.HoldForCall(2 * size)
-		if err != nil {
-			routes.Fail(w, err)
-			return
-		}
-		defer release()
+	body, err := routes.ReadBody(w, r)
+	if err != nil && routes.Failure(err).Code == pool.Full {
+		return session.Refuse(err)
 	}
-	routes.Serve(w, r, seat, route)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return err
 }
 
 // episodeURL is all that an agent needs, and opens nothing else.
-func (s *server) episodeURL(r *http.Request, seat *pool.Session) string {
+func (s *server) episodeURL(r *http.Request, session *pool.Session) string {
 	base := "http://" + r.Host
 	if s.PublicURL != nil {
 		base = strings.TrimSuffix(s.PublicURL.String(), "/")
 	}
-	return base + routes.Prefix + seat.Key
+	return base + routes.Prefix + session.Key
 }
 
 const openEnvPrefix = "/openenv/"

@@ -17,26 +17,40 @@ func (db *DB) Resumable(name, id string, seed int64) (string, int64, error) {
 	return id, seed, err
 }
 
-// A Journal names a resumable episode.
+// A Journal is a server's resumable episode.
 type Journal struct {
 	ID    string
 	Seed  int64
-	State []byte // as SetJournalState left it
+	State []byte // whatever it takes, beside the calls, to reopen it
 }
 
-// FindJournal looks for the resumable episode with a name.
-func (db *DB) FindJournal(name string) (j Journal, found bool, err error) {
-	err = db.each("SELECT id, seed, state FROM resumable LEFT JOIN resumable_states USING (id) WHERE name = ?", []any{name}, func(rows *sql.Rows) error {
-		found = true
-		return rows.Scan(&j.ID, &j.Seed, &j.State)
-	})
-	return j, found, err
-}
-
-// SetJournalState keeps whatever a route needs, beside the calls, to reopen a resumable episode.
-func (db *DB) SetJournalState(id string, state []byte) error {
+// PutJournal makes a journal, or replaces the state of the one with its id.
+func (db *DB) PutJournal(j Journal) error {
 	return db.perform(func(b *batch) error {
-		b.exec("INSERT OR REPLACE INTO resumable_states VALUES (?, ?)", id, state)
+		b.exec("INSERT OR IGNORE INTO resumable VALUES (?1, ?1, ?2)", j.ID, j.Seed)
+		b.exec("INSERT OR REPLACE INTO resumable_states VALUES (?, ?)", j.ID, j.State)
+		return nil
+	})
+}
+
+// Journals lists, oldest first, those made by PutJournal whose episodes have not ended.
+func (db *DB) Journals() (all []Journal, err error) {
+	err = db.each(`SELECT id, r.seed, state FROM resumable r JOIN resumable_states USING (id) LEFT JOIN episodes e USING (id)
+		WHERE coalesce(e.status, ?1) = ?1 ORDER BY r.rowid`, []any{string(record.Unfinished)}, func(rows *sql.Rows) error {
+		var j Journal
+		err := rows.Scan(&j.ID, &j.Seed, &j.State)
+		all = append(all, j)
+		return err
+	})
+	return all, err
+}
+
+// DropJournal removes a journal, and leaves any record of its episode.
+func (db *DB) DropJournal(id string) error {
+	return db.perform(func(b *batch) error {
+		for _, table := range []string{"resumable_calls", "resumable_states", "resumable"} {
+			b.exec("DELETE FROM "+table+" WHERE id = ?", id)
+		}
 		return nil
 	})
 }

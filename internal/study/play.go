@@ -6,11 +6,10 @@ import (
 
 	"luca/agent"
 	"luca/agent/llm"
+	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
 )
-
-var errInterrupted = errors.New("the run ended before the episode did")
 
 // play plays and stores one episode, if it is missing. An error ends the run.
 func (r *run) play(ctx context.Context, j job) error {
@@ -26,45 +25,46 @@ func (r *run) play(ctx context.Context, j job) error {
 		return r.keep(j.env.Undrawn(j.id, j.group, j.seed, j.repeat, err))
 	}
 
-	var notes record.Notes
-	played, reason := live.Play(ctx, agent.Func(func(ctx context.Context, episode agent.Episode) (err error) {
-		switch player := j.player.Agent.(type) {
-		case *llm.Agent:
-			notes, err = player.Resume(ctx, episode, journal{r, j})
-		case Reporter:
-			notes, err = player.PlayAndReport(ctx, episode)
-		default:
-			err = player.Play(ctx, episode)
-		}
-		if ctx.Err() != nil {
-			return errInterrupted // whatever the agent made of it
-		}
+	if err := live.Keep(episode.Storage{Put: r.keep}); err != nil || live.Ended() {
 		return err
-	}))
-	played.Annotate(notes)
-
-	for cause, ending := range endings {
-		if played.Status == record.Failed && errors.Is(reason, cause) {
-			played.Ending = ending
-		}
 	}
+	_, reason := live.Play(ctx, r.agent(j))
 	if halt, ok := errors.AsType[agent.Halt](reason); ok {
 		halt.Cause = j.group.Label() + ": " + halt.Cause
 		r.abort(halt)
 	} else if errors.Is(reason, ErrCapped) {
 		r.pause(ErrCapped)
 	}
-	return r.keep(played)
+	_, err = live.Finish(reason)
+	return err
+}
+
+// agent is a job's player. A model goes on from the turns that it has been paid for.
+func (r *run) agent(j job) agent.Agent {
+	model := j.player.model()
+	if model == nil {
+		return j.player.Agent
+	}
+	return episode.HarnessFunc(func(ctx context.Context, e agent.Episode) (record.Notes, error) {
+		notes, err := model.Resume(ctx, e, journal{r, j})
+		for cause, ending := range endings {
+			if errors.Is(err, cause) {
+				return notes, episode.Fault{Ending: ending, Err: err}
+			}
+		}
+		return notes, err
+	})
 }
 
 // endings names the errors that users need to tell apart.
-var endings = map[error]string{
-	errInterrupted: record.EndingInterrupted, ErrCapped: record.EndingPaused, llm.ErrMalformedCalls: record.EndingMalformedCalls,
-}
+var endings = map[error]string{ErrCapped: record.EndingPaused, llm.ErrMalformedCalls: record.EndingMalformedCalls}
 
 func (r *run) keep(played *record.Record) error {
+	if err := r.db.Queue(played); err != nil {
+		return err
+	}
 	r.Observer.Ended(&played.Summary)
-	return r.db.Queue(played)
+	return nil
 }
 
 // journal is one episode's llm.Journal.

@@ -2,7 +2,6 @@ package study
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"luca/agent"
 	"luca/agent/llm"
-	"luca/record"
 	"luca/world"
 )
 
@@ -74,12 +72,6 @@ func (p *Player) model() *llm.Agent {
 type Lane struct {
 	Name  string
 	Width int // zero for the run's workers
-}
-
-// A Reporter is an Agent with more for the record than its calls. A study
-// calls PlayAndReport in place of Play.
-type Reporter interface {
-	PlayAndReport(ctx context.Context, episode agent.Episode) (record.Notes, error)
 }
 
 // A Catalog finds worlds and agents by name.

@@ -134,7 +134,7 @@ func TestEpisodeThatWeCutOffIsNotScored(t *testing.T) {
 		interrupt()
 		return agent.Stop{Ending: "crashed"}
 	})}}}
-	if got, err := play(ctx, t, f.study(t, Plan{}, "a"), 1); got != "error interrupted "+errInterrupted.Error() || !errors.Is(err, context.Canceled) {
+	if got, err := play(ctx, t, f.study(t, Plan{}, "a"), 1); got != "error interrupted "+episode.ErrInterrupted.Error() || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %q and %v", got, err)
 	}
 }

@@ -2,8 +2,8 @@ package openenv
 
 import (
 	"crypto/rand"
-	"time"
 
+	"luca/internal/awake"
 	"luca/internal/pool"
 )
 
@@ -12,7 +12,7 @@ import (
 type named struct {
 	session
 	release           func()
-	idle              *time.Timer
+	idle              *awake.Timer
 	attached, closing bool
 }
 
@@ -20,14 +20,14 @@ var errNoSession = pool.Unknown.Errorf("there is no such session: it was closed,
 
 func (e *Env) create() (id string, err error) {
 	n := &named{session: session{env: e}}
-	if n.release, err = e.table.Hold(socketFootprint); err != nil {
+	if n.release, err = e.pool.Hold(socketFootprint); err != nil {
 		return "", err
 	}
 	id = rand.Text()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.sessions[id] = n
-	n.idle = time.AfterFunc(e.table.Idle(), func() { _, _ = e.destroy(id, false) })
+	n.idle = awake.AfterFunc(e.pool.Idle(), func() { _, _ = e.destroy(id, false) })
 	return id, nil
 }
 
@@ -39,7 +39,7 @@ func (e *Env) find(id string) (*named, error) {
 	if n == nil {
 		return nil, errNoSession
 	}
-	n.idle.Reset(e.table.Idle())
+	n.idle.Reset()
 	return n, nil
 }
 
@@ -57,7 +57,7 @@ func (e *Env) join(id string) (s *session, detach func(), err error) {
 		e.mu.Lock()
 		closing := n.closing
 		n.attached = false
-		n.idle.Reset(e.table.Idle())
+		n.idle.Reset()
 		e.mu.Unlock()
 		if closing {
 			_, _ = e.destroy(id, true)
@@ -74,7 +74,8 @@ func (e *Env) destroy(id string, asked bool) (closed bool, err error) {
 		e.mu.Unlock()
 		return false, errNoSession
 	}
-	if n.closing, closed = n.closing || asked, !n.attached; closed {
+	n.closing, closed = n.closing || asked, !n.attached
+	if closed {
 		delete(e.sessions, id)
 		n.idle.Stop()
 	}

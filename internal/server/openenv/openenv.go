@@ -17,16 +17,16 @@ import (
 // An Env is one world's routes.
 type Env struct {
 	ctx   context.Context
-	table *pool.Pool
+	pool  *pool.Pool
 	about world.About
 
 	mu       sync.Mutex
 	sessions map[string]*named
 }
 
-// New serves a world from a table. Its sockets close when ctx ends.
-func New(ctx context.Context, t *pool.Pool, about world.About) *Env {
-	return &Env{ctx: ctx, table: t, about: about, sessions: map[string]*named{}}
+// New serves a world from a pool. Its sockets close when ctx ends.
+func New(ctx context.Context, p *pool.Pool, about world.About) *Env {
+	return &Env{ctx: ctx, pool: p, about: about, sessions: map[string]*named{}}
 }
 
 // Serve answers a request for a route below the world's base URL. The caller

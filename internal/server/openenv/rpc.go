@@ -18,11 +18,24 @@ const codeCapacity = -32000
 // no handshake. An episode's URL has the standard one.
 func (e *Env) serveRPC(w http.ResponseWriter, r *http.Request) {
 	body, err := routes.ReadBody(w, r)
+	if err != nil && routes.Failure(err).Code == pool.Full {
+		err = e.refuse(body, err)
+	}
 	if err != nil {
 		routes.Fail(w, err)
 		return
 	}
 	routes.Reply(w, http.StatusOK, e.answerRPC(body, nil))
+}
+
+// refuse ends in error the episode that the start of a request names, since
+// the server had no room for the rest. Stock clients name it first.
+func (e *Env) refuse(start []byte, cause error) error {
+	s, err := e.sessionOf(nil, gjson.GetBytes(start, "params.session_id").Str)
+	if err != nil {
+		return cause
+	}
+	return s.refuse(cause)
 }
 
 // answerRPC carries out a request, on the socket's session if it came by one.
@@ -57,7 +70,7 @@ func (e *Env) answerRPC(body []byte, socket *session) object {
 		closed, err = e.destroy(id, true)
 		result = object{"session_id": id, "closed": closed, "closing": !closed}
 	case "tools/list":
-		result = e.listTools()
+		result = e.listTools(socket, id)
 	case "tools/call":
 		result, err = e.callTool(socket, id, params)
 	default:
@@ -78,22 +91,35 @@ func (e *Env) answerRPC(body []byte, socket *session) object {
 	}
 }
 
-func (e *Env) listTools() object {
+// sessionOf returns the socket's session, or else the named one.
+func (e *Env) sessionOf(socket *session, id string) (*session, error) {
+	if socket != nil {
+		return socket, nil
+	}
+	n, err := e.find(id)
+	if err != nil {
+		return nil, err
+	}
+	return &n.session, nil
+}
+
+func (e *Env) listTools(socket *session, id string) object {
+	offered := e.about.Tools
+	if s, err := e.sessionOf(socket, id); err == nil {
+		offered = s.tools()
+	}
 	var tools []object
-	for _, tool := range e.about.Tools {
+	for _, tool := range offered {
 		tools = append(tools, object{"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema})
 	}
 	return object{"tools": tools}
 }
 
 // callTool tells the reward once the episode has ended, but only a step pays it.
-func (e *Env) callTool(s *session, id string, params gjson.Result) (object, error) {
-	if s == nil {
-		n, err := e.find(id)
-		if err != nil {
-			return nil, err
-		}
-		s = &n.session
+func (e *Env) callTool(socket *session, id string, params gjson.Result) (object, error) {
+	s, err := e.sessionOf(socket, id)
+	if err != nil {
+		return nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -103,7 +129,7 @@ func (e *Env) callTool(s *session, id string, params gjson.Result) (object, erro
 	}
 	result := object{"data": reply.JSON, "done": reply.Done}
 	if reply.Done {
-		result["reward"] = s.seat.Result().Reward
+		result["reward"] = s.episode.Result().Reward
 	}
 	return result, nil
 }

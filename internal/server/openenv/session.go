@@ -10,9 +10,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"luca/agent"
+	"luca/episode"
 	"luca/internal/pool"
 	"luca/internal/routes"
 	"luca/record"
+	"luca/world"
 )
 
 // A session is one client's run of episodes. It is safe for concurrent use.
@@ -20,7 +22,7 @@ type session struct {
 	env *Env
 
 	mu        sync.Mutex
-	seat      *pool.Session // nil before a reset
+	episode   *pool.Session // nil before a reset
 	episodeID string
 	steps     int
 	paid      bool
@@ -70,17 +72,17 @@ func (s *session) reset(ctx context.Context, data gjson.Result) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	episodeID := gjson.ParseBytes(fields["episode_id"]).String()
-	if gjson.ParseBytes(fields["seed"]).Type == gjson.Null && fields["index"] != nil {
-		fields["seed"] = fields["index"] // OpenEnv's name for a task's place in its split
+	episodeID, index := pool.Take(fields, "episode_id").String(), pool.Take(fields, "index")
+	if gjson.ParseBytes(fields["seed"]).Type == gjson.Null && index.Exists() {
+		fields["seed"] = []byte(index.Raw) // OpenEnv's name for a task's place in its split
 	}
-	delete(fields, "episode_id")
-	delete(fields, "index")
 	request := pool.Request{World: s.env.about.Name, Split: "train", Via: "openenv"}
 	if err := request.Read(fields); err != nil {
 		return nil, err
 	} else if request.World != s.env.about.Name {
 		return nil, pool.Invalid.Errorf("this URL serves the %s world: each world has its own", s.env.about.Name)
+	} else if request.Journal {
+		return nil, pool.Invalid.Errorf("an OpenEnv episode ends when its connection does: open a resumable one with POST /v1/episodes")
 	} else if len(episodeID) > 255 {
 		return nil, pool.Invalid.Errorf("episode_id must be at most 255 bytes")
 	}
@@ -93,21 +95,41 @@ func (s *session) reset(ctx context.Context, data gjson.Result) ([]byte, error) 
 	if err := s.leave("its client reset before the end"); err != nil {
 		return nil, err
 	}
-	if s.seat, err = s.env.table.Open(ctx, request); err != nil {
+	if s.episode, err = s.env.pool.Open(ctx, request); err != nil {
 		return nil, err
 	}
-	s.episodeID = cmp.Or(episodeID, s.seat.ID)
-	brief := s.seat.Brief()
-	return observation(object{"prompt": brief.Prompt, "budget": brief.Budget}), nil
+	s.episodeID = cmp.Or(episodeID, s.episode.ID)
+	brief := s.episode.Brief()
+	return observation(object{"prompt": brief.Prompt, "budget": brief.Budget}), s.episode.Advance(episode.Briefed)
+}
+
+// tools are the episode's, or the world's before a reset.
+func (s *session) tools() []world.Tool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.episode == nil {
+		return s.env.about.Tools
+	}
+	return s.episode.Brief().Tools
+}
+
+// refuse ends the episode in error, since the server could not take a message for it.
+func (s *session) refuse(cause error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.episode == nil {
+		return cause
+	}
+	return s.episode.Refuse(cause)
 }
 
 func (s *session) leave(why string) error {
-	if s.seat != nil {
-		if err := s.seat.Leave(agent.Stop{Ending: pool.EndingAbandoned, Detail: why}); err != nil {
+	if s.episode != nil {
+		if err := s.episode.Leave(agent.Stop{Ending: pool.EndingAbandoned, Detail: why}); err != nil {
 			return err
 		}
 	}
-	s.seat, s.episodeID, s.steps, s.paid = nil, "", 0, false
+	s.episode, s.episodeID, s.steps, s.paid = nil, "", 0, false
 	return nil
 }
 
@@ -115,13 +137,13 @@ func (s *session) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-	_ = s.leave("its client left before the end") // the table keeps what it could not store
+	_ = s.leave("its client left before the end") // the pool keeps what it could not store
 }
 
 func (s *session) state() object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.seat == nil {
+	if s.episode == nil {
 		return object{"episode_id": nil, "step_count": 0}
 	}
 	return object{"episode_id": s.episodeID, "step_count": s.steps}
@@ -129,10 +151,10 @@ func (s *session) state() object {
 
 // call needs the lock.
 func (s *session) call(tool string, arguments gjson.Result) (agent.Reply, error) {
-	if s.seat == nil {
+	if s.episode == nil {
 		return agent.Reply{}, errNoEpisode
 	}
-	reply, err := s.seat.Call(tool, json.RawMessage(arguments.Raw))
+	reply, err := s.episode.Call(tool, json.RawMessage(arguments.Raw))
 	if err == nil {
 		s.steps++
 	}
@@ -147,7 +169,7 @@ const unreadable = `"result":null,"error":{"error_type":"invalid_args","message"
 func (s *session) step(action gjson.Result) ([]byte, error) {
 	kind, tool, arguments := readAction(action)
 	if kind == "list_tools" {
-		return observation(object{"tools": s.env.about.Tools}), nil
+		return observation(object{"tools": s.tools()}), nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -170,7 +192,7 @@ func (s *session) step(action gjson.Result) ([]byte, error) {
 	case s.paid:
 		return append(text, `},"reward":0.0,"done":true}}`...), nil
 	}
-	result := s.seat.Result()
+	result := s.episode.Result()
 	s.paid = true
 	text = append(append(text, `,"scores":`...), record.Encode(result.Scores)...)
 	return append(append(append(text, `},"reward":`...), record.Encode(result.Reward)...), `,"done":true}}`...), nil
@@ -225,6 +247,6 @@ func (e *Env) failureFrame(err error) []byte {
 }
 
 func (e *Env) capacity() object {
-	load := e.table.Load()
+	load := e.pool.Load()
 	return object{"active_sessions": load.Episodes, "max_sessions": load.MaxEpisodes}
 }

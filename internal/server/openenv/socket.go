@@ -2,6 +2,8 @@ package openenv
 
 import (
 	"context"
+	"errors"
+	"io"
 	"log"
 	"net/http"
 	"runtime/debug"
@@ -10,6 +12,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"luca/internal/awake"
+	"luca/internal/pool"
 	"luca/internal/routes"
 )
 
@@ -26,7 +30,7 @@ type socket struct {
 	session *session
 	ctx     context.Context // which closes it
 	hangUp  func()
-	idle    *time.Timer
+	idle    *awake.Timer
 	turn    sync.Mutex // held from a message's reading to its reply
 }
 
@@ -44,7 +48,7 @@ func (e *Env) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	s := &socket{conn: conn, session: session}
 	s.ctx, s.hangUp = context.WithCancel(e.ctx)
-	s.idle = time.AfterFunc(e.table.Idle(), s.hangUp)
+	s.idle = awake.AfterFunc(e.pool.Idle(), s.hangUp)
 	context.AfterFunc(s.ctx, func() {
 		s.idle.Stop()
 		detach() // first, so that a client that has closed finds its episode stored
@@ -57,27 +61,49 @@ func (e *Env) serveSocket(w http.ResponseWriter, r *http.Request) {
 // are answered only by a read, so during a slow answer another takes over.
 // Reads and writes need no context, since closing ends them.
 func (s *socket) serve() {
-	for {
-		_, message, err := s.conn.Read(context.Background())
-		if err != nil {
-			s.hangUp()
-			return
-		}
-		s.turn.Lock()
-		relief := time.AfterFunc(patience, s.serve)
-		s.idle.Stop()
-		reply := s.answer(message)
-		s.idle.Reset(s.session.env.table.Idle())
-		open := reply != nil && s.conn.Write(context.Background(), websocket.MessageText, reply) == nil
-		if !open {
-			s.idle.Stop()
-			s.hangUp()
-		}
-		s.turn.Unlock()
-		if !relief.Stop() || !open {
-			return
-		}
+	for s.serveOne() {
+		continue
 	}
+}
+
+// serveOne reports whether this goroutine is to read the next message.
+func (s *socket) serveOne() bool {
+	_, reader, err := s.conn.Reader(context.Background())
+	if err != nil {
+		s.hangUp()
+		return false
+	}
+	meter := s.session.env.pool.Meter(reader)
+	defer meter.Close()
+	message, err := io.ReadAll(meter)
+	refusal, refused := errors.AsType[pool.Error](err)
+	if refused { // the rest is passed over, so that the client can read why
+		message = nil
+		meter.Close()
+		_, err = io.Copy(io.Discard, reader)
+	}
+	if err != nil {
+		s.hangUp()
+		return false
+	}
+
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	relief := time.AfterFunc(patience, s.serve)
+	s.idle.Stop()
+	var reply []byte
+	if refused {
+		reply = s.session.env.failureFrame(s.session.refuse(refusal))
+	} else {
+		reply = s.answer(message)
+	}
+	s.idle.Reset()
+	open := reply != nil && s.conn.Write(context.Background(), websocket.MessageText, reply) == nil
+	if !open {
+		s.idle.Stop()
+		s.hangUp()
+	}
+	return relief.Stop() && open
 }
 
 // answer does what net/http does for a request: a bug that one client meets
@@ -100,7 +126,7 @@ func (e *Env) attach(id string) (s *session, detach func(), err error) {
 	if id != "" {
 		return e.join(id)
 	}
-	release, err := e.table.Hold(socketFootprint)
+	release, err := e.pool.Hold(socketFootprint)
 	if err != nil {
 		return nil, nil, err
 	}
