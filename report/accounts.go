@@ -25,9 +25,9 @@ var cost = Section{
 
 var outcomes = Section{
 	ID: "outcomes", Title: "Errors, refusals and limits",
-	Intro: "How episodes ended. One in error or skipped has no score; every other is scored on what it did. A refused call is one that the world would not carry out.",
+	Intro: "How episodes ended. One in error, skipped or unfinished has no score; every other is scored on what it did. A refused call is one that the world would not carry out.",
 	Build: func(b *Builder) {
-		columns := []Column{CountOf("episodes"), errorCount, skipCount}
+		columns := append([]Column{CountOf("episodes")}, b.unscored()...)
 		for _, ending := range b.each(func(e *Entry) []string {
 			return distinct(collect(e.Scored().Episodes, func(e *analysis.Episode) string { return e.Ending }))
 		}) {

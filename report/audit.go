@@ -19,7 +19,7 @@ var audits = Section{
 		b, note := all.audited()
 		for _, score := range b.auditedScores() {
 			agent, reader, reference := analysis.AuditAgent+score, analysis.AuditReader+score, analysis.AuditReference+score
-			b.Grid(GapOf("design gap", reference, reader), GapOf("inference gap", reader, agent),
+			b.Grid(MeanOf("design gap", score+"_"+analysis.DesignGap, 3), MeanOf("inference gap", score+"_"+analysis.InferenceGap, 3),
 				MeanOf("own score", agent, 3), MeanOf("reader", reader, 3), MeanOf("reference", reference, 3)).
 				Table("Gaps in "+Words(score), "Gaps are paired by seed. Reader is the reference's score from the agent's experiments."+note, audit.Caveat(b.Name)).
 				Draw(Plot{Name: "audit " + score, Caption: "Score lost in " + Words(score) + ", by the choice of experiments and in reading them.",

@@ -34,22 +34,36 @@ func Means(metrics ...string) []Column {
 
 // GapOf is the paired difference between two metrics of one entry.
 func GapOf(title, metric, less string) Column {
-	return Column{title, func(e *Entry) document.Cell { return document.Difference(e.Sample(metric).Minus(e.Sample(less)), 3) }}
+	return Column{title, func(e *Entry) document.Cell { return document.Mean(e.Sample(metric).Minus(e.Sample(less)), 3) }}
 }
 
 // TotalOf is a metric's sum over episodes, scored or not.
 func TotalOf(title, metric string, digits int) Column {
 	return Column{title, func(e *Entry) document.Cell {
-		if sum, episodes := e.Total(metric); episodes > 0 {
-			return document.Number(sum, digits)
+		sum, episodes := e.Total(metric)
+		if episodes == 0 {
+			return document.Blank
 		}
-		return document.Blank
+		cell := document.Number(sum, digits)
+		cell.Metric, cell.Episodes = metric, selectionOf(e.Only(metric, analysis.Nonzero))
+		return cell
 	}}
 }
 
 // CountOf counts episodes.
 func CountOf(title string) Column {
-	return Column{title, func(e *Entry) document.Cell { return document.Count(len(e.Episodes)) }}
+	return Column{title, func(e *Entry) document.Cell {
+		cell := document.Count(len(e.Episodes))
+		cell.Episodes = selectionOf(e.Pool)
+		return cell
+	}}
+}
+
+func selectionOf(p *analysis.Pool) *analysis.Selection {
+	if len(p.Episodes) == 0 {
+		return nil
+	}
+	return new(p.Selection())
 }
 
 // ChancesOf counts the episodes that have a metric at all, and is blank for none.
@@ -64,13 +78,13 @@ func ChancesOf(title, metric string) Column {
 
 // AgentCell names an entry's agent.
 func AgentCell(e *Entry) document.Cell {
-	return document.Cell{Text: e.Label(), Label: true, Group: e.Group}
+	return document.Cell{Text: e.Label(), Label: true, Group: e.Group, Episodes: selectionOf(e.Pool)}
 }
 
 // Decimals is how many a metric is shown to.
 func Decimals(metric string) int {
 	switch {
-	case strings.HasSuffix(metric, "tokens"):
+	case strings.HasSuffix(metric, analysis.Tokens):
 		return 0
 	case metric == analysis.Cost:
 		return 4

@@ -58,7 +58,7 @@ func (r *Report) Compare(c Comparison) (document.Document, error) {
 	for _, b := range filter(builders, func(b *Builder) bool { return contrasts[b] != nil }) {
 		for _, score := range c.Scores {
 			tables = append(tables, b.contrastTable(*contrasts[b], score, pairColumn{"seeds needed", func(p Pair) document.Cell {
-				if differences := p.Difference(score).Values; len(differences) > 0 {
+				if differences := p.Difference(score); len(differences.Values) > 0 {
 					return document.Number(analysis.SeedsNeeded(differences, c.Detect, total), 0)
 				}
 				return document.Blank

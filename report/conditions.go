@@ -78,7 +78,7 @@ func (s *results) fill(entries []*Entry) {
 	for _, alike := range groupBy(entries, func(e *Entry) string { return key(s.valuesOf(e.Group)) }) {
 		byPrompt := groupBy(alike, func(e *Entry) string { return e.PromptHash })
 		for _, rivals := range byPrompt {
-			c := &Condition{values: s.valuesOf(rivals[0].Group), Settings: s.Complete(rivals[0].Settings), Ranking: world.Composite}
+			c := &Condition{values: s.valuesOf(rivals[0].Group), Settings: s.Complete(rivals[0].Settings), Ranking: s.ranking(rivals)}
 			s.omitForced(c, rivals[0].Settings)
 			if len(byPrompt) > 1 {
 				c.prompt = rivals[0].PromptHash
@@ -94,6 +94,15 @@ func (s *results) fill(entries []*Entry) {
 	}
 	slices.SortFunc(s.conditions, s.compare)
 	s.orderAgents()
+}
+
+// ranking falls back on the composite for records of a world, or a version of one, that this build lacks.
+func (s *results) ranking(rivals []*Entry) string {
+	score := s.Ranking(s.Complete(rivals[0].Settings))
+	if slices.ContainsFunc(rivals, func(e *Entry) bool { return e.Has(world.Composite) && !e.Has(score) }) {
+		return world.Composite
+	}
+	return score
 }
 
 func (c *Condition) add(p *analysis.Pool) {

@@ -87,7 +87,7 @@ func (b *Builder) PairTable(c Contrast, title string, columns []string, rows fun
 
 // Test gives the cells "difference", "p" and "Holm p" of some paired differences. Correct fills in the last.
 func Test(differences analysis.Sample, digits int) []document.Cell {
-	cells := []document.Cell{document.Difference(differences, digits), document.Blank, document.Blank}
+	cells := []document.Cell{document.Mean(differences, digits), document.Blank, document.Blank}
 	if len(differences.Values) > 0 {
 		cells[1] = document.P(analysis.Wilcoxon(differences.Values))
 	}
@@ -171,7 +171,7 @@ func (b *Builder) drawContrast(name string, c Contrast, score string) {
 	for i, pairs := range parts {
 		panel := figure.DotPanel{Title: titles[i], Points: make([][]figure.Point, len(chart.Rows))}
 		for _, p := range pairs {
-			panel.Points[slices.Index(chart.Rows, p.label())] = []figure.Point{figure.Point(analysis.Difference(p.Difference(score).Values))}
+			panel.Points[slices.Index(chart.Rows, p.label())] = []figure.Point{figure.Point(p.Difference(score).Mean())}
 		}
 		chart.Panels = append(chart.Panels, panel)
 	}

@@ -38,12 +38,12 @@ func group(agent string, changes ...string) *record.Group {
 // episodes are summaries with scores that a test chooses.
 type episodes []*record.Summary
 
-// add gives a group composite scores on seeds from 0, and returns those summaries.
+// add gives a group one score, as both earned and composite, on seeds from 0, and returns those summaries.
 func (e *episodes) add(g *record.Group, scores ...float64) episodes {
 	for seed, score := range scores {
 		*e = append(*e, &record.Summary{
 			ID: fmt.Sprint("episode", len(*e)), Group: g, Instance: record.Instance{Seed: int64(seed)},
-			Status: record.Scored, Ending: record.EndingFinished, Scores: map[string]float64{world.Composite: score},
+			Status: record.Scored, Ending: record.EndingFinished, Scores: map[string]float64{world.Earned: score, world.Composite: score},
 		})
 	}
 	return (*e)[len(*e)-len(scores):]
@@ -51,7 +51,9 @@ func (e *episodes) add(g *record.Group, scores ...float64) episodes {
 
 func unscore(s *record.Summary, status record.Status) { s.Status, s.Scores = status, nil }
 
-func (e episodes) report() *report.Report {
+func (e episodes) report() *report.Report { return report.New(e.pools()) }
+
+func (e episodes) pools() []*analysis.Pool {
 	var d analysis.Dataset
 	for _, s := range e {
 		d.Add(s)
@@ -61,7 +63,7 @@ func (e episodes) report() *report.Report {
 		groups = append(groups, p.Group)
 	}
 	record.LabelAgents(groups)
-	return report.New(d.Pools)
+	return d.Pools
 }
 
 // lines are a document as a terminal shows it, with runs of spaces closed up.

@@ -167,7 +167,7 @@ func TestFiguresArePDFThatAnotherProgramReads(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := lucatest.Output(t, exec.Command(reader, path, "-"))
-	for _, want := range []string{"Ünï-β ?? ?", "composite score", "95% intervals, from 2 seeds"} {
+	for _, want := range []string{"Ünï-β ?? ?", "earned score", "95% intervals, from 2 seeds"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the PDF lacks %q in:\n%s", want, text)
 		}

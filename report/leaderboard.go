@@ -7,6 +7,7 @@ import (
 	"luca/record"
 	"luca/report/analysis"
 	"luca/report/document"
+	"luca/world"
 )
 
 var leaderboard = Section{
@@ -35,36 +36,86 @@ func Leaderboard(summaries iter.Seq2[*record.Summary, error]) (document.Document
 	return document.Document{Sections: []document.Section{section}}, err
 }
 
-var (
-	errorCount = CountOf("errors").Only("status", string(record.Failed))
-	skipCount  = CountOf("skipped").Only("status", string(record.Skipped))
-)
+// unscored counts the episodes that no mean includes. The column of quitters appears only if there are any.
+func (b *Builder) unscored() []Column {
+	columns := []Column{CountOf("errors").Only("status", string(record.Failed)), CountOf("skipped").Only("status", string(record.Skipped))}
+	if slices.ContainsFunc(b.Entries(), hasUnfinished) {
+		columns = append(columns, CountOf("unfinished").Only("status", string(record.Unfinished)))
+	}
+	return columns
+}
+
+func hasUnfinished(e *Entry) bool {
+	return slices.ContainsFunc(e.Episodes, func(e *analysis.Episode) bool { return e.Status == record.Unfinished })
+}
+
+// beside is the score that is shown beside the one that ranks.
+func beside(ranking string) string {
+	if ranking == world.Composite {
+		return world.Earned
+	}
+	return world.Composite
+}
+
+// brief shows an estimate without its interval, which data formats still hold.
+func brief(c document.Cell) document.Cell {
+	c.Interval = ""
+	return c
+}
 
 func (b *Builder) rank(score string) {
-	scope, titles := b.Titles(b.Conditions, "")
-	t, counts := document.Table{Scope: scope}, []Column{errorCount, skipCount}
+	notes := []string{"Lead is over the next agent, paired on the seeds that they share. It is real if Holm p is below 0.05: " +
+		"that is the larger p of Wilcoxon's test and a permutation test of the mean, corrected for the condition's leads."}
+	if !slices.ContainsFunc(b.Conditions, func(c *Condition) bool { return len(c.Entries) > 1 }) {
+		notes = nil
+	}
+	counts := b.unscored()
+	if slices.ContainsFunc(b.Entries(), hasUnfinished) {
+		notes = append(notes, "An unfinished episode was begun and never ended. It is in no mean, so an agent that gives up on hard seeds looks better than it is.")
+	}
 	if len(b.Having(analysis.CutShort).Conditions) > 0 {
 		counts = append(counts, CountOf("cut short").Only(analysis.CutShort, analysis.Any))
-		t.Notes = append(t.Notes, "An episode cut short by a crash, a refusal or a limit is scored on what it did.")
+		notes = append(notes, "An episode cut short by a crash, a refusal or a limit is scored on what it did.")
 	}
-	g := b.Grid(counts...)
-	t.Columns = append([]string{"rank", "agent", score, "n"}, g.titles...)
+	if slices.ContainsFunc(b.Conditions, func(c *Condition) bool { return c.warning() != "" }) {
+		notes = append(notes, "Where seeds differ, so may the order: `luca compare` uses only the seeds that two agents share.")
+	}
+
+	g := b.Grid(append(Means(score, beside(score)), counts...)...)
+	scope, titles := b.Titles(b.Conditions, "")
+	t := document.Table{Scope: scope, Notes: notes, Columns: slices.Concat([]string{"rank", "agent"}, g.titles[:2], []string{"n", "lead", "Holm p", "real"}, g.titles[2:])}
 	for i, c := range b.Conditions {
-		part, rank := document.Part{Title: titles[i], Warning: c.warning()}, document.Blank
+		part, rank, leads := document.Part{Title: titles[i], Warning: c.warning()}, document.Blank, c.leads()
 		for i, e := range c.Entries {
-			mean := document.Mean(e.ranked, 3)
-			mean.Group = e.Group
-			if mean.IsBlank() {
+			cells := g.cells[e]
+			if cells[0].IsBlank() {
 				rank = document.Blank
-			} else if i == 0 || mean.Text != part.Rows[i-1][2].Text {
+			} else if i == 0 || cells[0].Text != g.cells[c.Entries[i-1]][0].Text {
 				rank = document.Count(i + 1)
 			}
-			part.Rows = append(part.Rows, append([]document.Cell{rank, AgentCell(e), mean, mean.N()}, g.cells[e]...))
+			part.Rows = append(part.Rows, slices.Concat([]document.Cell{rank, AgentCell(e), cells[0], brief(cells[1]), cells[0].N()}, leads[i], cells[2:]))
 		}
 		t.Parts = append(t.Parts, part)
 	}
-	if slices.ContainsFunc(t.Parts, func(p document.Part) bool { return p.Warning != "" }) {
-		t.Notes = append(t.Notes, "Where seeds differ, so may the order: `luca compare` uses only the seeds that two agents share.")
-	}
 	b.Add(t)
+}
+
+// leads gives each entry the cells "lead", "Holm p" and "real".
+func (c *Condition) leads() [][]document.Cell {
+	var leads []analysis.Sample
+	var tested []int
+	for i := range len(c.Entries) - 1 {
+		if lead := c.Entries[i].ranked.Minus(c.Entries[i+1].ranked); len(lead.Values) > 0 {
+			leads, tested = append(leads, lead), append(tested, i)
+		}
+	}
+	cells := slices.Repeat([][]document.Cell{{document.Blank, document.Blank, document.Blank}}, len(c.Entries))
+	// Signed ranks alone can lean one way while the means, which rank the agents, are level or lean the other.
+	ps := collect(leads, func(s analysis.Sample) float64 { return max(analysis.Wilcoxon(s.Values), analysis.SignFlip(s)) })
+	for i, p := range analysis.Holm(ps) {
+		lead := brief(document.Mean(leads[i], 3))
+		lead.Group, lead.Against = c.Entries[tested[i]].Group, c.Entries[tested[i]+1].Group
+		cells[tested[i]] = []document.Cell{lead, document.P(p), document.Flag(p < analysis.Alpha && lead.Estimate.Value > 0)}
+	}
+	return cells
 }

@@ -9,6 +9,7 @@ import (
 
 	"luca/record"
 	"luca/report"
+	"luca/world"
 )
 
 func TestTheLeaderboardRanksWithinEachCondition(t *testing.T) {
@@ -22,10 +23,10 @@ func TestTheLeaderboardRanksWithinEachCondition(t *testing.T) {
 		unscore(s, record.Failed)
 	}
 	got := e.section(t, "leaderboard")
-	expect(t, got, "organism world v1: rules=standard, mode=healthy", "rank agent composite n errors skipped cut short",
+	expect(t, got, "organism world v1: rules=standard, mode=healthy", "rank agent earned composite n lead Holm p real errors skipped cut short",
 		"easy (agents were scored on different seeds)",
-		"1 b 1.000 [0.025, 1.000] 1 0 1 0", "2 a 0.000 [0.000, 0.842] 2 0 0 0", "– broken – 0 2 0 0",
-		"hard", "1 a 0.500 [0.012, 0.988] 2 0 0 0", "1 b 0.500 …", "3 c 0.000 [0.000, 0.842] 2 0 0 1")
+		"1 b 1.000 [0.025, 1.000] 1.000 1 +1.000 1.000 no 0 1 0", "2 a 0.000 [0.000, 0.842] 0.000 2 – – – 0 0 0", "– broken – – 0 – – – 2 0 0",
+		"hard", "1 a 0.500 [0.012, 0.988] …", "1 b 0.500 …", "3 c 0.000 [0.000, 0.842] … 0 0 1")
 
 	// The end of a run prints the same from a stream.
 	d, err := report.Leaderboard(func(yield func(*record.Summary, error) bool) {
@@ -38,9 +39,44 @@ func TestTheLeaderboardRanksWithinEachCondition(t *testing.T) {
 	}
 }
 
+func TestEarnedRanksExceptUnderPublishedRules(t *testing.T) {
+	var e episodes
+	for _, rules := range []string{"rules=standard", "rules=published"} {
+		e.add(group("guesser", rules), 0.1)[0].Scores[world.Composite] = 0.9
+		e.add(group("scientist", rules), 0.5)
+	}
+	expect(t, e.section(t, "leaderboard"), "…rules=standard…", "rank agent earned composite …", "1 scientist 0.500 […] 0.500 …", "2 guesser 0.100 […] 0.900 …",
+		"…rules=published…", "rank agent composite earned …", "1 guesser 0.900 […] 0.100 …", "2 scientist …")
+}
+
+func TestALeadIsRealOnlyByThePairedTest(t *testing.T) {
+	var e episodes
+	shifted := func(by func(seed int) float64) (scores []float64) {
+		for seed := range 30 {
+			scores = append(scores, 0.2+float64(seed)/60+by(seed))
+		}
+		return scores
+	}
+	e.add(group("steady"), shifted(func(int) float64 { return 0.1 })...)
+	// Its mean leads on one seed's luck, and it loses on all the others.
+	e.add(group("lucky"), shifted(func(seed int) float64 { return map[bool]float64{true: 0.7, false: -0.01}[seed == 0] })...)
+	e.add(group("plain"), shifted(func(int) float64 { return 0.0001 })...)
+	e.add(group("alike"), shifted(func(seed int) float64 { return 0.1 * float64(seed%2*2-1) })...)
+	expect(t, e.section(t, "leaderboard"), "1 steady … +0.086 … yes 0 0", "2 lucky … +0.014 … no 0 0", "3 plain … no 0 0", "3 alike …")
+}
+
+func TestQuittersAreCountedBesideTheMean(t *testing.T) {
+	var e episodes
+	for _, s := range slices.Concat(e.add(group("picky"), 1, 0, 0)[1:], e.add(group("absent"), 0)) {
+		unscore(s, record.Unfinished)
+	}
+	expect(t, e.section(t, "leaderboard"), "… errors skipped unfinished", "1 picky 1.000 […] 1.000 1 0 0 2", "– absent – – 0 0 0 1")
+	expect(t, e.section(t, "outcomes"), "agent episodes errors skipped unfinished finished", "picky 3 0 0 2 1")
+}
+
 func TestWhateverSetsGroupsApartIsShown(t *testing.T) {
 	for want, change := range map[string]func(*record.Group){
-		"rules=published":            func(g *record.Group) { g.Settings["rules"] = "published" },
+		"…rules=published…":          func(g *record.Group) { g.Settings["rules"] = "published" },
 		"budget=10":                  func(g *record.Group) { g.Settings["budget"] = "10" },
 		"novel=yes":                  func(g *record.Group) { g.Settings["novel"] = "yes" },
 		"split=train":                func(g *record.Group) { g.Split = "train" },
@@ -58,7 +94,7 @@ func TestWhateverSetsGroupsApartIsShown(t *testing.T) {
 		e.add(other, 1)
 		got := e.section(t, "leaderboard")
 		expect(t, got, want)
-		expect(t, got, "…0.000 [0.000, 0.975] 1 0 0")
+		expect(t, got, "…0.000 [0.000, 0.975] …")
 	}
 }
 

@@ -28,8 +28,8 @@ func TestVocabularyAndStanceEachHoldTheOtherFixed(t *testing.T) {
 	e.add(group("a", "vocabulary=real"), 0.2)
 	e.add(group("a", "stance=permit"), 0.4)
 	e.add(group("a", "vocabulary=real", "stance=permit"), 0.8)
-	expect(t, e.section(t, "vocabulary"), "composite: real minus invented …", "stance=suppress", "a 1 … +0.100 …", "stance=permit", "a 1 … +0.400 …",
-		"composite: permit minus suppress …", "vocabulary=invented", "a 1 … +0.300 …", "vocabulary=real", "a 1 … +0.600 …")
+	expect(t, e.section(t, "vocabulary"), "earned: real minus invented …", "stance=suppress", "a 1 … +0.100 …", "stance=permit", "a 1 … +0.400 …",
+		"earned: permit minus suppress …", "vocabulary=invented", "a 1 … +0.300 …", "vocabulary=real", "a 1 … +0.600 …")
 }
 
 func TestScalingIsInOrderOfSize(t *testing.T) {

@@ -16,13 +16,7 @@ func Pearson(a, b Sample) Estimate {
 // Agreement gives, for each of several samples on the same instances, Spearman's
 // correlation between it and the mean of the others. It also returns the mean of all.
 func Agreement(samples []Sample) (each []Estimate, consensus Sample) {
-	k := float64(len(samples))
-	consensus = Sample{Instances: samples[0].Instances, Values: make([]float64, len(samples[0].Values))}
-	for _, s := range samples {
-		for i, value := range s.Values {
-			consensus.Values[i] += value / k
-		}
-	}
+	k, consensus := float64(len(samples)), Average(samples...)
 	others := make([]float64, len(consensus.Values))
 	for _, s := range samples {
 		for i, value := range s.Values {

@@ -12,6 +12,7 @@ import (
 
 // The metrics that a dataset adds to an episode's own scores and measures.
 const (
+	Tokens          = "tokens" // input and output together
 	InputTokens     = "input_tokens"
 	CachedTokens    = "cache_read_tokens"
 	OutputTokens    = "output_tokens"
@@ -28,6 +29,9 @@ const (
 	AuditAgent     = "audit_agent_"
 	AuditReader    = "audit_reader_"
 	AuditReference = "audit_reference_"
+	// These go after a score's name and an underscore.
+	DesignGap    = "design_gap"
+	InferenceGap = "inference_gap"
 	// These go before the name of a verdict or a failure mode, for 1 if it applies and 0 if not.
 	Verdict = "verdict_"
 	Failure = "failure_"
@@ -87,7 +91,7 @@ func (d *Dataset) pool(g *record.Group) *Pool {
 	}
 	key := g.Key()
 	if d.byKey[key] == nil {
-		d.byKey[key] = &Pool{Group: g, metrics: map[string]int{}, traits: map[string]int{}, measures: map[string]bool{}}
+		d.byKey[key] = &Pool{Group: g, key: key, metrics: map[string]int{}, traits: map[string]int{}, measures: map[string]bool{}}
 		d.Pools = append(d.Pools, d.byKey[key])
 	}
 	d.last = d.byKey[key]
@@ -118,6 +122,7 @@ func visitMetrics(s *record.Summary, visit func(name string, value float64)) {
 		visit(CutShort, 1)
 	}
 	if usage := s.Meta.Usage; usage != nil {
+		visit(Tokens, float64(usage.Tokens()))
 		visit(InputTokens, float64(usage.Input))
 		visit(CachedTokens, float64(usage.CacheRead))
 		visit(OutputTokens, float64(usage.Output))
@@ -144,6 +149,8 @@ func visitAudit(audit *record.Audit, visit func(name string, value float64)) {
 		visit(BestBits, *audit.Best)
 	}
 	for score, gap := range audit.Gaps {
+		visit(score+"_"+DesignGap, gap.Design())
+		visit(score+"_"+InferenceGap, gap.Inference())
 		visit(AuditAgent+score, gap.Agent)
 		visit(AuditReader+score, gap.Reader)
 		visit(AuditReference+score, gap.Reference)

@@ -43,16 +43,8 @@ func (m *moments) add(x float64) {
 
 // estimate gives the mean with nearly Gaffke's interval: each end allows for one
 // more value at that end of the range, which the sample may have missed. On zeros and
-// ones it is the Clopper–Pearson interval. The range is [0, 1], stretched to
-// hold the sample; an open one, as of a cost, ends at the largest value.
-func (m moments) estimate(open bool) Estimate {
-	if m.n == 0 {
-		return Estimate{}
-	}
-	floor, ceiling := min(0, m.least), max(1, m.most)
-	if open && m.most > 0 {
-		ceiling = m.most
-	}
+// ones it is the Clopper–Pearson interval.
+func (m moments) estimate(floor, ceiling float64) Estimate {
 	return Estimate{m.mean, min(m.mean, m.quantileWith(floor, Alpha/2)), max(m.mean, m.quantileWith(ceiling, 1-Alpha/2)), int(m.n)}
 }
 

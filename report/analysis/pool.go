@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"luca/record"
 )
@@ -15,6 +16,8 @@ type Pool struct {
 	*record.Group
 	Episodes        []*Episode // by instance, then repeat
 	metrics, traits map[string]int
+	key             string
+	only            map[string]string // what Only has asked of the episodes
 	measures        map[string]bool
 }
 
@@ -29,10 +32,30 @@ type Episode struct {
 	traits []string
 }
 
-// unbounded reports whether a metric has no upper limit, even where its values are below 1.
-func (p *Pool) unbounded(metric string) bool {
+// LowerIsBetter reports whether less of a metric is better, as of an error, a cost or a gap.
+func (p *Pool) LowerIsBetter(metric string) bool {
+	if score, is := p.About().Score(metric); is {
+		return score.LowerIsBetter
+	}
+	return metric == Cost || isGap(metric) || strings.HasSuffix(metric, Tokens) || strings.HasPrefix(metric, Incident) || strings.HasPrefix(metric, Failure)
+}
+
+func isGap(metric string) bool {
+	return strings.HasSuffix(metric, DesignGap) || strings.HasSuffix(metric, InferenceGap)
+}
+
+// blank is a metric's sample before it has values. A measure is taken for a share until a value says otherwise.
+func (p *Pool) blank(metric string) Sample {
 	score, _ := p.About().Score(metric)
-	return math.IsInf(score.Max, 1) || slices.Contains([]string{Cost, GainedBits, BestBits}, metric)
+	s := Sample{Metric: metric, Episodes: p.Selection(), low: score.Min, high: score.Max}
+	s.Episodes.Only = merged(map[string]string{"status": string(record.Scored), metric: Any}, p.only)
+	switch {
+	case isGap(metric):
+		s.Signed, s.low, s.high = true, -1, 1
+	case slices.Contains([]string{Cost, GainedBits, BestBits}, metric):
+		s.high = math.Inf(1)
+	}
+	return s
 }
 
 // Metrics names every score, measure and added metric that any episode has.
@@ -59,6 +82,7 @@ func (p *Pool) Reader(metric string) func(*Episode) (float64, bool) {
 }
 
 // Where returns a pool of some of the episodes, good until the dataset's next Add.
+// Its Selection knows nothing of keep, so a report uses Only.
 func (p *Pool) Where(keep func(*Episode) bool) *Pool {
 	part := *p
 	part.Episodes = slices.DeleteFunc(slices.Clone(p.Episodes), func(e *Episode) bool { return !keep(e) })
@@ -76,7 +100,7 @@ func (p *Pool) Only(name, value string) *Pool {
 	read := p.Reader(name)
 	column, isTrait := p.traits[name]
 	number, err := strconv.ParseFloat(value, 64)
-	return p.Where(func(e *Episode) bool {
+	part := p.Where(func(e *Episode) bool {
 		switch {
 		case name == "status":
 			return string(e.Status) == value
@@ -90,12 +114,14 @@ func (p *Pool) Only(name, value string) *Pool {
 		x, has := read(e)
 		return has && (value == Any || value == Nonzero && x != 0 || err == nil && x == number)
 	})
+	part.only = merged(p.only, map[string]string{name: value})
+	return part
 }
 
 // Scored returns the episodes that have a score.
 func (p *Pool) Scored() *Pool { return p.Only("status", string(record.Scored)) }
 
-// Values lists, in no order and with repeats, the values that the episodes have of a trait.
+// Values lists, with repeats, the values that the episodes have of a trait.
 func (p *Pool) Values(trait string) (values []string) {
 	column, known := p.traits[trait]
 	for _, e := range p.Episodes {
@@ -108,7 +134,7 @@ func (p *Pool) Values(trait string) (values []string) {
 
 // Sample returns a metric's mean on every instance that has it in a scored episode.
 func (p *Pool) Sample(metric string) Sample {
-	s, read, repeats := Sample{Metric: metric, open: p.unbounded(metric)}, p.Reader(metric), 0.0
+	s, read, repeats := p.blank(metric), p.Reader(metric), 0.0
 	for _, e := range p.Episodes {
 		value, has := read(e)
 		if !has || e.Status != record.Scored {

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,12 +12,50 @@ import (
 type Sample struct {
 	Instances []record.Instance
 	Values    []float64
-	Metric    string // of which they are means, unless they are differences
-	open      bool
+	Metric    string    // from which they come, if from only one
+	Episodes  Selection // from which they come
+	// Signed marks differences, as opposed to amounts.
+	Signed bool
+	// low and high bound any value that there could be. Both 0 stand for 0 and 1.
+	low, high float64
 }
 
-// Mean estimates the mean of a metric's sample. Differences have their own estimate.
-func (s Sample) Mean() Estimate { return momentsOf(s.Values).estimate(s.open) }
+func (s Sample) bounds() (low, high float64) {
+	if s.low == s.high {
+		return 0, 1
+	}
+	return s.low, s.high
+}
+
+// Unbounded reports whether the values have no known limit, as with tokens and unlike shares.
+func (s Sample) Unbounded() bool {
+	low, high := s.bounds()
+	return math.IsInf(high-low, 1) || slices.ContainsFunc(s.Values, func(value float64) bool { return value > high+resolution || value < low-resolution })
+}
+
+// limits gives the range that an interval allows for. Where there is no limit, twice the largest size seen stands in.
+func (s Sample) limits(m moments) (floor, ceiling float64) {
+	if !s.Unbounded() {
+		floor, ceiling = s.bounds()
+		return min(floor, m.least), max(ceiling, m.most)
+	}
+	ceiling = cmp.Or(2*max(m.most, -m.least), 1)
+	if s.Signed || m.least < 0 {
+		floor = -ceiling
+	}
+	return floor, ceiling
+}
+
+// Mean estimates the sample's mean.
+func (s Sample) Mean() Estimate {
+	if len(s.Values) == 0 {
+		return Estimate{}
+	} else if s.Signed {
+		return s.meanDifference()
+	}
+	m := momentsOf(s.Values)
+	return m.estimate(s.limits(m))
+}
 
 // Shared cuts each sample down to the instances that all of them have.
 func Shared(samples ...Sample) []Sample {
@@ -40,19 +79,50 @@ func Shared(samples ...Sample) []Sample {
 			}
 		}
 	}
-	for i := range shared {
-		shared[i].Instances, shared[i].Metric, shared[i].open = instances, samples[i].Metric, samples[i].open
+	var paired []string
+	for _, s := range samples {
+		paired = union(paired, slices.Concat(s.Episodes.Groups, s.Episodes.Paired))
+	}
+	for i, s := range samples {
+		if len(instances) < len(s.Instances) {
+			s.Episodes.Paired = paired
+		}
+		s.Instances, s.Values = instances, shared[i].Values
+		shared[i] = s
 	}
 	return shared
 }
 
-// Minus returns s − other on the instances that they share.
-func (s Sample) Minus(other Sample) Sample {
-	both := Shared(s, other)
-	for i, value := range both[1].Values {
-		both[0].Values[i] = Snap(both[0].Values[i] - value)
+// Sum adds samples, each times its weight, on the instances that they share.
+func Sum(weights []float64, samples ...Sample) Sample {
+	samples = Shared(samples...)
+	sum := Sample{Instances: samples[0].Instances, Values: make([]float64, len(samples[0].Values)), Metric: samples[0].Metric}
+	for i, s := range samples {
+		for j, value := range s.Values {
+			sum.Values[j] += weights[i] * value
+		}
+		low, high := s.bounds()
+		if s.Unbounded() {
+			high = math.Inf(1)
+		}
+		sum.low, sum.high = sum.low+min(weights[i]*low, weights[i]*high), sum.high+max(weights[i]*low, weights[i]*high)
+		sum.Signed, sum.Episodes = sum.Signed || s.Signed || weights[i] < 0, sum.Episodes.Join(s.Episodes)
+		if s.Metric != sum.Metric {
+			sum.Metric = ""
+		}
 	}
-	return both[0]
+	for j, value := range sum.Values {
+		sum.Values[j] = Snap(value)
+	}
+	return sum
+}
+
+// Minus returns s − other on the instances that they share.
+func (s Sample) Minus(other Sample) Sample { return Sum([]float64{1, -1}, s, other) }
+
+// Average gives each shared instance the mean of its values, so that it counts once however many samples it is in.
+func Average(samples ...Sample) Sample {
+	return Sum(slices.Repeat([]float64{1 / float64(len(samples))}, len(samples)), samples...)
 }
 
 // Spread describes how values are distributed.

@@ -61,9 +61,9 @@ func TestIntervalsAgreeWithSciPy(t *testing.T) {
 	for kind, c := range map[string]struct {
 		estimate func([]float64) analysis.Estimate
 		// share is the error allowed, as a share of the interval's width. Gaffke's
-		// is taken from a fitted beta distribution, and the bootstrap is random.
+		// is taken from a fitted beta distribution.
 		share float64
-	}{"binomial": {analysis.Mean, 1e-9}, "gaffke": {analysis.Mean, 0.08}, "bootstrap": {analysis.Difference, 0.04}} {
+	}{"binomial": {analysis.Mean, 1e-9}, "gaffke": {analysis.Mean, 0.08}, "difference": {analysis.Difference, 0.04}} {
 		for _, want := range fromSciPy(t, kind) {
 			got, tolerance := c.estimate(want.A), c.share*(want.High-want.Low)
 			near(t, kind+" low", got.Low, want.Low, tolerance)
@@ -98,6 +98,17 @@ func TestAFewSeedsProveNothing(t *testing.T) {
 	perfect := analysis.Pearson(onSeeds(0, 0, 0, 1), onSeeds(0, 0, 0, 1))
 	near(t, "low", perfect.Low, math.Tanh(math.Atanh(0.8)-1.959964), 1e-6)
 	near(t, "high", perfect.High, 1, 1e-6)
+}
+
+func TestSignFlipAgreesWithSciPy(t *testing.T) {
+	for _, c := range fromSciPy(t, "sign_flip") {
+		tolerance := 1e-9
+		if len(c.A) > 14 { // where both draw their signs at random
+			tolerance = 4 * math.Sqrt(c.P/(1<<14))
+		}
+		near(t, "p", analysis.SignFlip(analysis.Differences(c.A)), c.P, tolerance+1./(1<<14))
+	}
+	near(t, "p of no difference", analysis.SignFlip(analysis.Differences(make([]float64, 20))), 1, 0)
 }
 
 func TestFriedmanAgreesWithSciPy(t *testing.T) {

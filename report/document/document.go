@@ -2,6 +2,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -101,10 +102,12 @@ type Cell struct {
 	Number   *float64
 	Estimate *analysis.Estimate
 
-	// Group holds the episodes behind the cell, and Against those subtracted from them.
+	// Group is whose cell it is, and Against who is subtracted from them.
 	Group, Against *record.Group
-	Metric         string // the score or measure of which it is a mean, if it is one
-	Episode        string // the id of the one episode that the cell names
+	// Episodes are exactly those that the cell counts or averages. It is nil if there are none to show.
+	Episodes *analysis.Selection
+	Metric   string // the score or measure that it averages or sums, if it is one
+	Episode  string // the id of the one episode that the cell names
 }
 
 // String is the whole of the cell as a reader sees it.
@@ -132,6 +135,14 @@ func Number(value float64, digits int) Cell {
 // Count is a cell of a whole number.
 func Count(n int) Cell { return Number(float64(n), 0) }
 
+// Flag is a cell that reads yes or no, and is 1 or 0 in data.
+func Flag(yes bool) Cell {
+	if yes {
+		return Cell{Text: "yes", Number: new(1.0)}
+	}
+	return Cell{Text: "no", Number: new(0.0)}
+}
+
 // P is a cell of a p-value.
 func P(p float64) Cell {
 	cell := Number(p, 3)
@@ -154,13 +165,13 @@ func Estimate(e analysis.Estimate, digits int) Cell {
 // Mean is a cell of a sample's mean.
 func Mean(s analysis.Sample, digits int) Cell {
 	cell := Estimate(s.Mean(), digits)
-	cell.Metric = s.Metric
+	if cell.IsBlank() {
+		return cell
+	} else if s.Signed {
+		cell.Text = Plus(cell.Estimate.Value, digits)
+	}
+	cell.Metric, cell.Episodes = s.Metric, new(s.Episodes)
 	return cell
-}
-
-// Difference is a cell of the mean of paired differences.
-func Difference(s analysis.Sample, digits int) Cell {
-	return Signed(analysis.Difference(s.Values), digits)
 }
 
 // N is a cell of the number of seeds behind an estimate.
@@ -169,11 +180,11 @@ func (c Cell) N() Cell {
 	if c.Estimate != nil {
 		n = Count(c.Estimate.N)
 	}
-	n.Group = c.Group
+	n.Group, n.Episodes = c.Group, c.Episodes
 	return n
 }
 
-// Plus adds two cells of numbers, either of which may be blank.
+// Plus adds two cells of one column, either of which may be blank.
 func (c Cell) Plus(other Cell) Cell {
 	if other.Number == nil {
 		return c
@@ -183,7 +194,12 @@ func (c Cell) Plus(other Cell) Cell {
 		sum += *c.Number
 	}
 	_, fraction, _ := strings.Cut(other.Text, ".")
-	return Number(sum, len(fraction))
+	cell := Number(sum, len(fraction))
+	cell.Metric, cell.Episodes = other.Metric, cmp.Or(c.Episodes, other.Episodes)
+	if c.Episodes != nil && other.Episodes != nil {
+		cell.Episodes = new(c.Episodes.Join(*other.Episodes))
+	}
+	return cell
 }
 
 // Signed is an estimate that can fall on either side of zero.

@@ -30,19 +30,23 @@ def binomial(k: int, n: int) -> dict[str, Any]:
     return {"a": [1] * k + [0] * (n - k), "low": interval.low, "high": interval.high}
 
 
-def gaffke(a: Any) -> dict[str, Any]:
+def gaffke(a: Any, floor: float = 0, ceiling: float = 1) -> dict[str, Any]:
     weights = stats.dirichlet(np.ones(len(a) + 1)).rvs(200_000, random_state=rng)
-    low = np.quantile(weights @ np.append(a, 0), 0.025)
-    high = np.quantile(weights @ np.append(a, 1), 0.975)
+    low = np.quantile(weights @ np.append(a, floor), 0.025)
+    high = np.quantile(weights @ np.append(a, ceiling), 0.975)
     return {"a": list(a), "low": low, "high": high}
 
 
-def bootstrap(d: Any) -> dict[str, Any]:
-    reach = abs(d - d.mean()).max()
-    padded = np.append(d, [d.mean() - reach, d.mean() + reach])
-    result = stats.bootstrap((padded,), np.mean, n_resamples=50_000, method="percentile", rng=rng)
-    low, high = result.confidence_interval
-    return {"a": list(d), "low": low, "high": high}
+def difference(d: Any) -> dict[str, Any]:
+    out = min(1, 5 / (len(d) - stats.mode(d).count))
+    return gaffke(d, d.min() + out * (-1 - d.min()), d.max() + out * (1 - d.max()))
+
+
+def sign_flip(d: Any) -> dict[str, Any]:
+    result = stats.permutation_test(
+        (d,), lambda x, axis: x.sum(axis).round(4), permutation_type="samples", n_resamples=200_000, rng=rng
+    )
+    return {"a": list(d), "p": result.pvalue}
 
 
 def correlation(a: Any, b: Any) -> dict[str, Any]:
@@ -69,9 +73,10 @@ cases = {
     + [wilcoxon(uniform(n), 0.8 * uniform(n)) for n in (2, 5, 20, 50, 51)],
     "binomial": [binomial(k, n) for k, n in ((0, 1), (0, 20), (1, 20), (11, 20), (20, 20), (3, 90))],
     "gaffke": [gaffke(sixths(20, 0.9)), gaffke(sixths(10, 0.5)), gaffke(uniform(30) ** 3)],
-    "bootstrap": [bootstrap((sixths(n, 0.8) - sixths(n, 0.6)).round(6)) for n in (20, 60, 320)],
-    "correlation": [correlation(a, (a + sixths(len(a), 0.3)).round(6)) for a in (sixths(20, 0.5), uniform(9))],
+    "difference": [difference((sixths(n, 0.8) - sixths(n, 0.6)).round(6)) for n in (20, 60, 320)],
+    "correlation": [correlation(a, (a + 2 * sixths(len(a), 0.3)).round(6)) for a in (sixths(20, 0.5), uniform(9))],
     "friedman": [friedman([sixths(20, 0.5 + 0.04 * i) for i in range(k)]) for k in (3, 6)],
+    "sign_flip": [sign_flip(sixths(n, 0.75) - sixths(n, 0.65)) for n in (5, 12, 40, 120)],
     "spread": [spread(uniform(n)) for n in (1, 2, 10, 21)],
 }
 print(json.dumps({"scipy": scipy.__version__, "cases": cases}, separators=(",", ":")))

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -66,7 +67,7 @@ func sampleRun(b *report.Builder, leader *report.Entry) error {
 
 func readRun(r *record.Record) (readings, predictions [][]document.Cell, err error) {
 	row := func(q circuit.Query, values ...float64) []document.Cell {
-		cells := []document.Cell{document.Label(q.String())}
+		cells := []document.Cell{document.Label(cmp.Or(q.String(), "none"))}
 		for _, value := range values {
 			cells = append(cells, document.Number(value, 3))
 		}
