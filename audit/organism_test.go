@@ -14,6 +14,7 @@ import (
 	"luca/record"
 	"luca/world"
 	"luca/world/organism"
+	"luca/world/organism/baseline"
 	"luca/world/organism/plugin"
 )
 
@@ -45,10 +46,17 @@ func scripted(script func(*lab.Lab)) agent.Func {
 var spoiled = tamper(bayes.Play, func(e agent.Episode, tool string, arguments json.RawMessage) agent.Reply {
 	switch tool {
 	case organism.ToolPredict:
-		var p organism.Prediction
-		_ = json.Unmarshal(arguments, &p)
-		for label, value := range p.Prediction {
-			p.Prediction[label] = 1 - value
+		var sent struct {
+			TaskID     string `json:"task_id"`
+			Prediction []struct {
+				Phenotype string
+				Value     float64
+			}
+		}
+		_ = json.Unmarshal(arguments, &sent)
+		p := organism.Prediction{TaskID: sent.TaskID, Prediction: organism.Readings{}}
+		for _, answer := range sent.Prediction {
+			p.Prediction[answer.Phenotype] = 1 - answer.Value
 		}
 		arguments = record.Encode(p)
 	case organism.ToolDiagnose:
@@ -214,6 +222,22 @@ func TestVerdictsAndFailureModes(t *testing.T) {
 		if a.Verdicts["diagnosis"].Name != c.verdict || !maps.Equal(a.Failures, c.failures) || len(a.Gaps) != 1 {
 			t.Errorf("%s: got %s, want %s and %v", name, record.Encode(a), c.verdict, c.failures)
 		}
+	}
+}
+
+func TestNoEpisodeWithAnInferenceGapLacksEvidence(t *testing.T) {
+	s, underused := small(t, world.Settings{"tasks": "diagnose", "budget": "3"}), 0
+	for seed := range int64(8) {
+		_, a := s.audit(seed, baseline.Heuristic)
+		verdict := a.Verdicts["diagnosis"].Name
+		if verdict == record.EvidenceLacking && a.Gaps["diagnosis"].Inference() > 0 {
+			t.Errorf("seed %d: %s", seed, record.Encode(a))
+		} else if verdict == record.EvidenceUnderused {
+			underused++
+		}
+	}
+	if underused == 0 {
+		t.Error("no episode had weak evidence for a better diagnosis")
 	}
 }
 

@@ -64,7 +64,7 @@ func Difference(a, b *Record) string {
 		return "identity"
 	}
 	for i := range max(len(a.Calls), len(b.Calls)) {
-		if i >= len(a.Calls) || i >= len(b.Calls) || differ(a.Calls[i], b.Calls[i]) {
+		if i >= len(a.Calls) || i >= len(b.Calls) || differ(a.Calls[i].meaning(), b.Calls[i].meaning()) {
 			return fmt.Sprintf("call %d", i+1)
 		}
 	}
@@ -81,6 +81,14 @@ func Difference(a, b *Record) string {
 		}
 	}
 	return ""
+}
+
+// meaning leaves out the spelling of arguments that the world has read.
+func (c Call) meaning() Call {
+	if c.Read != nil {
+		c.Arguments = nil
+	}
+	return c
 }
 
 func spoken(turns []Turn) (texts []string) {

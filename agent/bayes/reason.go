@@ -35,7 +35,7 @@ func (s *Scientist) planReason(plan Plan) string {
 	if x := e.probe(d); s.Config.Predict && e.taskBits(x) >= e.faultBits(x) {
 		topic = "how pairs of genes act together"
 	}
-	belief := fmt.Sprintf("I have placed %d of about %d readout genes", len(r.Network()), s.Config.NumReadout())
+	belief := fmt.Sprintf("I have a likely readout for %d of the %d genes", len(r.Network()), r.genes)
 	if r.seeksFault() {
 		belief = s.faultBelief()
 	}

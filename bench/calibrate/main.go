@@ -47,47 +47,33 @@ func fives(ctx context.Context, e agent.Episode) error {
 	return l.End()
 }
 
-// A watcher passes on an agent's calls, and notes what the reader believes at each answer.
-type watcher struct {
-	agent.Episode
-	reader    *bayes.Reader
-	tasks     map[string]organism.Interventions
+// beliefs are what the reader believed at each of an agent's answers.
+type beliefs struct {
 	forecasts map[string]bayes.Forecast
 	suspect   bayes.Suspect
-	err       error
 }
 
-func (w *watcher) Call(tool string, arguments json.RawMessage) agent.Reply {
-	reply := w.Episode.Call(tool, arguments)
-	var sent struct {
-		organism.Experiment
-		TaskID string `json:"task_id"`
+// read makes a record's calls again, and has the reader follow them.
+func read(env *episode.Env, r *record.Record) (*beliefs, error) {
+	referee, err := env.Condition.Open(context.Background(), env.Key(r.Seed))
+	if err != nil {
+		return nil, err
 	}
-	note := func(err error) { w.err = errors.Join(w.err, err) }
-	note(json.Unmarshal(arguments, &sent))
-	switch result := reply.Result.(type) {
-	case organism.Info:
-		w.reader = bayes.NewReader(organism.NewConfig(w.Brief().Settings), result)
-	case organism.Measurement:
-		note(w.reader.Observe(sent.Interventions, result.Phenotypes))
-	case organism.RescueReading:
-		note(w.reader.Observe(sent.Interventions, result.Phenotypes))
-	case organism.NextTask:
-		if result.PosedTask != nil {
-			w.tasks[result.TaskID] = bayes.Task(result.PosedTask)
-			note(w.reader.Reveal(w.tasks[result.TaskID]))
+	s := bayes.NewScientist(env.Condition.Brief(), referee.Call(organism.ToolInfo, nil).Result.(organism.Info))
+	b := &beliefs{forecasts: map[string]bayes.Forecast{}}
+	for _, call := range r.Calls {
+		reply := referee.Call(call.Tool, call.Arguments)
+		switch read := reply.Read.(type) {
+		case organism.Diagnosis:
+			b.suspect = s.Reader.Faults()[0]
+		case organism.Prediction:
+			b.forecasts[read.TaskID], err = s.Reader.Predict(bayes.Task(s.OpenTask(read.TaskID)))
 		}
-	case organism.Receipt:
-		switch tool {
-		case organism.ToolDiagnose:
-			w.suspect = w.reader.Faults()[0]
-		case organism.ToolPredict:
-			forecast, err := w.reader.Predict(w.tasks[sent.TaskID])
-			w.forecasts[sent.TaskID] = forecast
-			note(errors.Join(err, w.reader.Answered(w.tasks[sent.TaskID], result.TruePhenotypes)))
+		if err := errors.Join(err, s.Observe(reply)); err != nil {
+			return nil, err
 		}
 	}
-	return reply
+	return b, nil
 }
 
 // A tally counts the reader's claims, and those that were true.
@@ -101,7 +87,7 @@ type tally struct {
 	Scores    world.Scores `json:"scores"` // the agent's own means
 }
 
-func (t *tally) add(w *watcher, r *record.Record) error {
+func (t *tally) add(w *beliefs, r *record.Record) error {
 	var truth organism.Truth
 	if err := json.Unmarshal(r.Truth, &truth); err != nil {
 		return err
@@ -113,13 +99,15 @@ func (t *tally) add(w *watcher, r *record.Record) error {
 		}
 	}
 	if w.suspect.Probability >= record.Sufficient {
-		if t.Sure++; truth.Fault.Credit(w.suspect.Diagnosis) == 1 {
+		t.Sure++
+		if truth.Fault.Credit(w.suspect.Diagnosis) == 1 {
 			t.SureRight++
 		}
 	}
 	for _, task := range truth.Tasks {
 		for label, value := range task.Phenotypes {
-			if t.Intervals++; value >= w.forecasts[task.TaskID].Low[label] && value <= w.forecasts[task.TaskID].High[label] {
+			t.Intervals++
+			if value >= w.forecasts[task.TaskID].Low[label] && value <= w.forecasts[task.TaskID].High[label] {
 				t.Covered++
 			}
 		}
@@ -138,14 +126,16 @@ func calibrate(play agent.Func, settings world.Settings, split string, seeds rec
 		if err != nil {
 			return err
 		}
-		w := &watcher{Episode: live, tasks: map[string]organism.Interventions{}, forecasts: map[string]bayes.Forecast{}}
-		err = errors.Join(play(context.Background(), w), w.err)
-		r := live.End(nil)
+		r, err := live.Play(context.Background(), play)
 		if r.Status == record.Skipped {
 			continue
 		}
+		var believed *beliefs
 		if err == nil {
-			err = t.add(w, r)
+			believed, err = read(env, r)
+		}
+		if err == nil {
+			err = t.add(believed, r)
 		}
 		if err != nil {
 			return fmt.Errorf("seed %d: %w", seed, err)
