@@ -5,6 +5,7 @@ package bench
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -59,6 +60,43 @@ func BenchmarkModelsInFlight(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkPythonTool times the wait between a reply and the next request, for a
+// call of the python tool and for a call to the world, after the first of each.
+func BenchmarkPythonTool(b *testing.B) {
+	lucatest.Program(b, "bwrap")
+	lucatest.Python(b, "numpy", "scipy")
+	const turns = 100
+	calls := [2]fakemodel.Call{
+		{Name: organism.ToolInfo, Arguments: "{}"},
+		{Name: "python", Arguments: `{"code":"import json, numpy, scipy.stats; numpy.save('x', numpy.random.rand(100)); len(json.load(open('readings.json')))"}`},
+	}
+	var waits [2][]float64
+	var replied time.Time
+	server := fakemodel.StartTrusting(b, func(r *fakemodel.Request) fakemodel.Reply {
+		turn := turnOf(r.Body.Raw)
+		if turn > 2 {
+			waits[(turn-1)%2] = append(waits[(turn-1)%2], time.Since(replied).Seconds()*1000)
+		}
+		call := calls[turn%2]
+		if turn == turns {
+			call.Name = world.EndTool
+		}
+		call.ID = fmt.Sprintf("%s%d_", idMark, turn+1)
+		time.Sleep(50 * time.Millisecond)
+		replied = time.Now()
+		return fakemodel.Reply{Calls: []fakemodel.Call{call}, Input: 3001 + 100*turn, Output: 50}
+	})
+	for b.Loop() {
+		cmd := lucatest.Command(b, b.TempDir(), "run", "--agent", "vllm/m", "--tools", "python", "--tier", "medium", "--mode", "healthy", "--seeds", "0")
+		cmd.Env = append(cmd.Env, server.Env()...)
+		lucatest.Output(b, cmd)
+	}
+	for i, name := range []string{"world-median-ms", "python-median-ms"} {
+		slices.Sort(waits[i])
+		b.ReportMetric(waits[i][len(waits[i])/2], name)
 	}
 }
 

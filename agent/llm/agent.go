@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"luca/agent"
+	"luca/agent/llm/sandbox"
 	"luca/record"
 	"luca/world"
 )
@@ -23,6 +24,7 @@ type Agent struct {
 	Settings Settings // canonical
 	Wire     Wire
 	Endpoint *Endpoint
+	Sandbox  sandbox.Command // for the python tool
 	// ReportsCost marks a provider that says what each reply cost.
 	ReportsCost bool
 	// Truncates marks a server that is known to shorten a conversation in silence.
@@ -32,8 +34,9 @@ type Agent struct {
 	streak streak
 }
 
-// Harness digests the loop, and the tools that a model is shown in a condition which has these.
-func (a *Agent) Harness(tools []world.Tool) string {
+// Harness digests the loop and a condition's tools. The python tool is left to
+// its option, so that agents with and without it differ in that alone.
+func Harness(tools []world.Tool) string {
 	return record.Digest(record.Encode([]any{version, opening, nudge, WithoutEmptyProperties(tools)}))[:8]
 }
 
@@ -61,7 +64,7 @@ func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journ
 	c := &conversation{
 		Agent: a, episode: episode, journal: journal, rules: a.Settings.Rules(brief.Budget),
 		request: Request{
-			Model: a.Model, Prompt: Paragraphs(brief.Prompt, a.Settings[SystemPrompt.Name]), Tools: brief.Tools,
+			Model: a.Model, Prompt: Paragraphs(brief.Prompt, a.Settings[SystemPrompt.Name]), Tools: a.Settings.tools(brief.Tools),
 			Session: hex.EncodeToString(session[:12]), Effort: a.Settings["reasoning_effort"], Quirks: Quirks(a.quirks.Load()),
 		},
 		ids: map[string]bool{}, incidents: map[string]int{},
@@ -71,6 +74,10 @@ func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journ
 	}
 	c.history, c.watch.bytes = []byte(Message("user", c.rules.Opening)), len(c.request.Prompt)
 	c.frame(c.rules.MaxOutputTokens)
+	if a.Settings.UsesPython() {
+		c.python = &sandbox.Session{Command: a.Sandbox, Seconds: a.Settings.pythonSeconds(), Modules: preloaded}
+		defer c.python.Close()
+	}
 	a.streak.begin()
 	err := a.streak.end(c.checkParser(ctx, c.play(ctx)))
 	return c.notes(), err
@@ -88,7 +95,7 @@ func (c *conversation) play(ctx context.Context) error {
 		}
 		c.rejectedBefore = e.Discarded == rejection
 		if err == nil && e.Discarded == "" {
-			err = c.take(e)
+			err = c.take(ctx, e)
 		}
 	}
 	return err
@@ -110,7 +117,12 @@ func (c *conversation) load() ([]entry, error) {
 			e.Discarded = Restarted
 		}
 	}
-	return entries, err
+	for _, e := range entries {
+		if e.Python != nil {
+			c.storedRuns = append(c.storedRuns, *e.Python)
+		}
+	}
+	return slices.DeleteFunc(entries, func(e entry) bool { return e.Python != nil }), err
 }
 
 // checkParser leaves an episode unscored if its only calls were written as text, as

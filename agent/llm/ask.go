@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"luca/agent"
+	"luca/agent/llm/sandbox"
 	"luca/record"
 )
 
@@ -32,14 +33,15 @@ var ErrMalformedCalls = errors.New("the server could not parse the model's tool 
 // rejection marks an entry that stands for a request which was rejected.
 const rejection = "rejected"
 
-// An entry is what the journal keeps of one reply.
+// An entry is what the journal keeps of one reply, or of one run of Python.
 type entry struct {
 	Document  json.RawMessage `json:"document,omitempty"`
 	MaxOutput int64           `json:"max_output"`
 	// Discarded says why a reply was not acted on. It is kept for its cost and its count.
 	Discarded string `json:"discarded,omitempty"`
 	// Incidents are those on the way to it.
-	Incidents map[string]int `json:"incidents,omitempty"`
+	Incidents map[string]int  `json:"incidents,omitempty"`
+	Python    *sandbox.Result `json:"python,omitempty"`
 
 	reply Reply
 }

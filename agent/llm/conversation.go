@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"luca/agent"
+	"luca/agent/llm/sandbox"
 	"luca/record"
 	"luca/world"
 )
@@ -44,6 +46,9 @@ type conversation struct {
 	done    bool
 	// rejectedBefore says that an earlier run ended on a rejection of the next request.
 	rejectedBefore bool
+
+	python     *sandbox.Session // nil without the tool
+	storedRuns []sandbox.Result // that the journal holds, and the replay has yet to reach
 
 	turns            []record.Turn
 	served           []string
@@ -89,7 +94,7 @@ func (c *conversation) say(messages ...string) {
 }
 
 // take acts on a reply that is safely stored. It returns the reason, if any, to stop.
-func (c *conversation) take(e entry) error {
+func (c *conversation) take(ctx context.Context, e entry) error {
 	reply := e.reply
 	turn := record.Turn{Text: reply.Text, Reasoning: reply.Reasoning, Usage: reply.Usage, Stop: reply.Label}
 	if e.MaxOutput != c.request.MaxOutput {
@@ -103,7 +108,7 @@ func (c *conversation) take(e entry) error {
 
 	err := c.ending(reply)
 	if err == nil {
-		err = c.respond(reply, &turn)
+		err = c.respond(ctx, reply, &turn)
 	}
 	for _, kind := range turn.Incidents {
 		c.incidents[kind]++
@@ -142,15 +147,11 @@ func (c *conversation) ending(reply Reply) error {
 }
 
 // respond runs a reply's calls in order, or nudges a model that made none.
-func (c *conversation) respond(reply Reply, turn *record.Turn) error {
+func (c *conversation) respond(ctx context.Context, reply Reply, turn *record.Turn) error {
 	for i := 0; i < len(reply.Calls) && !c.done; i++ {
-		call := &reply.Calls[i]
-		tool, arguments, repairs := c.repair(call)
-		answer := c.episode.Call(tool, json.RawMessage(arguments))
-		_, call.Refused = answer.Result.(world.Refusal)
-		call.Result, c.done = string(answer.JSON), answer.Done
-		turn.Calls, turn.Incidents = turn.Calls+1, append(turn.Incidents, repairs...)
-		c.watch.bytes += len(call.Result)
+		if err := c.call(ctx, &reply.Calls[i], turn); err != nil {
+			return err
+		}
 	}
 	if c.done {
 		return nil
@@ -176,6 +177,30 @@ func (c *conversation) respond(reply Reply, turn *record.Turn) error {
 	c.incidents[Nudged]++
 	turn.Nudge = c.rules.Nudge
 	c.say(Message("user", turn.Nudge))
+	return nil
+}
+
+// call has the world or the harness answer one call.
+func (c *conversation) call(ctx context.Context, call *Call, turn *record.Turn) error {
+	tool, arguments, repairs := c.repair(call)
+	turn.Incidents = append(turn.Incidents, repairs...)
+	if c.python != nil && tool == PythonTool {
+		made, err := c.callPython(ctx, call)
+		if err != nil {
+			return err
+		}
+		call.Result, call.Refused = string(made.Result), made.Refused
+		turn.HarnessCalls = append(turn.HarnessCalls, record.HarnessCall{Call: made, After: turn.Calls})
+	} else {
+		answer := c.episode.Call(tool, json.RawMessage(arguments))
+		_, call.Refused = answer.Result.(world.Refusal)
+		call.Result, c.done = string(answer.JSON), answer.Done
+		turn.Calls++
+		if c.python != nil && !call.Refused {
+			c.python.AddReading(fmt.Appendf(nil, `{"tool":%s,"arguments":%s,"result":%s}`, JSON(tool), call.Arguments, call.Result))
+		}
+	}
+	c.watch.bytes += len(call.Result)
 	return nil
 }
 

@@ -31,6 +31,8 @@ var SystemPrompt = Option{Play: true, Setting: world.Setting{Name: "system_promp
 var Options = []Option{
 	{Play: true, Setting: world.Setting{Name: "reasoning_effort", Help: "how hard a model thinks", Choices: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}}},
 	SystemPrompt,
+	{Play: true, Setting: world.Setting{Name: "tools", Help: "a tool to give a model beside the world's", Default: "none", Choices: []string{"none", PythonTool}}},
+	{Play: true, Setting: world.Setting{Name: "python_seconds", Help: "CPU time for one call of the python tool (default 30)", Default: "30", Min: 1, Max: 3600, Whole: true}},
 	{Play: true, Setting: world.Setting{Name: "temperature", Help: "sampling temperature (default: the provider's)", Max: 2}},
 	{Play: true, Setting: whole("max_turns", "replies in an episode (default: 50 + 3 × budget)", 1, 1e6)},
 	{Play: true, Setting: whole("max_output_tokens", "tokens in one reply (default: 32,000 to 64,000, by the budget)", 16, 1e7)},
@@ -156,6 +158,9 @@ func (s Settings) Canonical() (Settings, error) {
 		if value != Options[i].Default && value != Unset {
 			canonical[name] = value
 		}
+	}
+	if !canonical.UsesPython() {
+		delete(canonical, "python_seconds")
 	}
 	return canonical, canonical.checkPrices()
 }

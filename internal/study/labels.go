@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"luca/agent/llm"
 	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
@@ -42,8 +43,8 @@ func (p *Player) resembles(other Player) bool {
 func (p *Player) group(env *episode.Env, alias string) *record.Group {
 	settings := map[string]string{}
 	maps.Copy(settings, p.Settings)
-	if model := p.model(); model != nil {
-		settings["harness"] = model.Harness(env.Condition.Brief().Tools)
+	if p.model() != nil {
+		settings["harness"] = llm.Harness(env.Condition.Brief().Tools)
 	}
 	if alias != "" {
 		settings[aliasedName] = p.Name

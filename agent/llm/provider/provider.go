@@ -3,6 +3,7 @@ package provider
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,11 +11,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"luca/agent/llm"
 	"luca/agent/llm/chat"
 	"luca/agent/llm/messages"
 	"luca/agent/llm/responses"
+	"luca/agent/llm/sandbox"
 )
 
 type provider struct {
@@ -84,6 +87,7 @@ type Model struct {
 type Directory struct {
 	Getenv    func(string) string
 	endpoints map[string]*llm.Endpoint
+	checked   func() (sandbox.Command, error)
 }
 
 // Find returns the model that PROVIDER/MODEL names. It sends nothing.
@@ -107,13 +111,34 @@ func (d *Directory) Find(name string, given llm.Settings) (Model, error) {
 		return Model{}, fmt.Errorf("%s: %w", name, err)
 	}
 	endpoint, unready := d.endpoint(p, settings["endpoint"])
+	var command sandbox.Command
+	if settings.UsesPython() && unready == nil {
+		command, unready = d.sandbox()
+	}
 	if unready != nil {
 		unready = fmt.Errorf("%s: %w", name, unready)
 	}
 	return Model{
-		Agent: &llm.Agent{Model: model, Settings: settings, Wire: p.wire, Endpoint: endpoint, ReportsCost: p.reportsCost, Truncates: p.truncates},
+		Agent: &llm.Agent{Model: model, Settings: settings, Wire: p.wire, Endpoint: endpoint, Sandbox: command, ReportsCost: p.reportsCost, Truncates: p.truncates},
 		Name:  name, Concurrency: p.concurrency, Unready: unready,
 	}, nil
+}
+
+// sandbox finds the python tool's sandbox, and tries it once for all the models.
+func (d *Directory) sandbox() (sandbox.Command, error) {
+	if d.checked == nil {
+		d.checked = sync.OnceValues(func() (sandbox.Command, error) {
+			command, err := sandbox.Find(d.Getenv)
+			if err == nil {
+				err = command.Check(context.Background())
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%w\n%s", err, sandbox.Advice)
+			}
+			return command, nil
+		})
+	}
+	return d.checked()
 }
 
 // endpoint pairs a key with the URL of the same prefix, so that no study file can send a key elsewhere.
