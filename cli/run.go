@@ -30,7 +30,7 @@ func newRun() *cobra.Command {
 		Use:   "run [STUDY]",
 		Short: "Play episodes, store them and print the leaderboard",
 		Long: `Play episodes, store them, and print the leaderboard. With no study and no flags,
-the built-in agents play three tiers in two modes on seeds 0-19.
+the default world's built-in agents play its main conditions on seeds 0-19.
 
 STUDY is a YAML file or one of ` + strings.Join(studyfile.Builtins(), ", ") + `.
 Flags override its values. Settings take comma lists, and multiply.
@@ -46,6 +46,7 @@ episodes go on from their last turn.`,
   luca run validation --agent anthropic/MODEL --reasoning-effort high --max-total-tokens 20000000
   luca run scaling --agent vllm/MODEL --dry-run
   luca run vocabulary --print > study.yaml && luca run study.yaml
+  luca run ladder --agent openai/MODEL --climb genes
   luca run scaling --shard 0/4
   luca run --file organism.json`,
 		Args:      cobra.MaximumNArgs(1),
@@ -130,6 +131,9 @@ func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Opt
 		return err
 	}
 	cmd.PrintErr(plain.Printable(remarks.String()))
+	for _, fall := range s.Falls() {
+		cmd.PrintErrln(plain.Printable(fall))
+	}
 	broken := remarks.crashes.show(cmd.ErrOrStderr(), db)
 	if stopped != nil {
 		return fmt.Errorf("%w, and its unfinished episodes are paused and unscored: raise the cap and they continue from their last turn", stopped)

@@ -26,7 +26,7 @@ type planFlags struct {
 	cmd                   *cobra.Command
 	agents, files, splits *[]string
 	seeds, world, version *string
-	shard                 *string
+	shard, climb          *string
 	timeLimit             *time.Duration
 	settings              *flags.Settings
 }
@@ -56,13 +56,11 @@ func (f *listFlag) Replace(texts []string) error {
 	return nil
 }
 
-func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
-
 func addPlanFlags(cmd *cobra.Command) *planFlags {
 	set, f := cmd.Flags(), &planFlags{cmd: cmd}
 	addValue := func(s world.Setting) *pflag.Flag {
 		value := &textFlag{kind: "string"}
-		flag := set.VarPF(value, flagName(s.Name), "", s.Help)
+		flag := set.VarPF(value, flags.Name(s.Name), "", s.Help)
 		switch {
 		case slices.Contains(s.Choices, "true"):
 			value.kind, flag.NoOptDefVal = "bool", "true"
@@ -77,8 +75,9 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 	f.version = set.String("agent-version", "", "a mark that keeps these agents' episodes apart from earlier ones")
 	f.seeds = flags.AddSeeds(cmd, "seeds, such as 0-19,42 (default 0-19)")
 	addValue(studyfile.Repeats)
-	f.files = set.StringArray("file", nil, "an organism `file` to play in place of seeds; can repeat")
+	f.files = set.StringArray("file", nil, "a `file` to play, in the world's own format; can repeat")
 	f.shard = set.String("shard", "", "play part `I/N` of the study, with I from 0, into its own database; slurm takes both from a job array")
+	f.climb = set.String("climb", "", "play the values of this `setting` in rising order, and stop an agent once it has clearly fallen behind the reference")
 	f.world = set.String("world", "", "the world: "+worldNames())
 	f.splits = flags.AddSetting(cmd, episode.Split)
 	f.settings = flags.AddSettings(cmd, world.All()...)
@@ -97,13 +96,13 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 
 // given returns a flag's value, if the user gave one.
 func (f *planFlags) given(s world.Setting) (string, bool) {
-	flag := f.cmd.Flags().Lookup(flagName(s.Name))
+	flag := f.cmd.Flags().Lookup(flags.Name(s.Name))
 	return flag.Value.String(), flag.Changed
 }
 
 // optionValues returns each value that the user gave one of a model's options.
 func (f *planFlags) optionValues(option llm.Option) (texts []string) {
-	if list, ok := f.cmd.Flags().Lookup(flagName(option.Name)).Value.(*listFlag); ok {
+	if list, ok := f.cmd.Flags().Lookup(flags.Name(option.Name)).Value.(*listFlag); ok {
 		for _, text := range list.texts {
 			texts = append(texts, studyfile.SplitList(option, text)...)
 		}
@@ -134,6 +133,7 @@ func (f *planFlags) plan(args []string) (plan study.Plan, err error) {
 		plan.Splits = *f.splits
 	}
 	plan.World, plan.Seeds = cmp.Or(*f.world, plan.World), cmp.Or(*f.seeds, plan.Seeds)
+	plan.Climb = cmp.Or(strings.ReplaceAll(*f.climb, "-", "_"), plan.Climb)
 	grid := f.settings.Grid()
 	w, err := world.Find(plan.World)
 	if err != nil {
@@ -142,7 +142,7 @@ func (f *planFlags) plan(args []string) (plan study.Plan, err error) {
 	builtin := len(args) > 0 && slices.Contains(studyfile.Builtins(), strings.ToLower(args[0]))
 	for _, name := range slices.Sorted(maps.Keys(grid)) {
 		if _, err := w.About().Setting(name); err != nil && builtin { // so that one loop can run every built-in study
-			f.cmd.PrintErrf("The %s world has no setting %s, so --%s changes nothing here.\n", w.About().Name, name, flagName(name))
+			f.cmd.PrintErrf("The %s world has no setting %s, so --%s changes nothing here.\n", w.About().Name, name, flags.Name(name))
 			continue
 		}
 		plan.Override(name, grid[name])

@@ -70,7 +70,7 @@ func forecastTable(s *study.Study, forecasts []*study.Forecast) string {
 	for _, f := range forecasts {
 		var row table.Row
 		for _, setting := range columns {
-			row = append(row, value(f, setting))
+			row = append(row, cmp.Or(value(f, setting), f.AllSettings()[setting], "default"))
 		}
 		var tokens, cost, basis string
 		if f.Paid && f.ToPlay > 0 {

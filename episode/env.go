@@ -15,6 +15,7 @@ var Split = world.Setting{Name: "split", Help: "stream of seeds", Default: "test
 type Env struct {
 	World     world.World
 	Condition world.Condition
+	Given     world.Settings // as they were asked for, before the world completed them
 	brief     *world.Brief
 	group     record.Group
 	file      string
@@ -35,7 +36,7 @@ func NewEnv(w world.World, settings world.Settings, file []byte, split string, s
 		return nil, err
 	}
 	about, brief := w.About(), condition.Brief()
-	e := &Env{World: w, Condition: condition, brief: &brief, key: secret.key.For(brief.World).For(split), group: record.Group{
+	e := &Env{World: w, Condition: condition, Given: settings, brief: &brief, key: secret.key.For(brief.World).For(split), group: record.Group{
 		World: brief.World, WorldVersion: about.Version, Settings: about.Recorded(brief.Settings), Budget: brief.Budget, FromFile: file != nil,
 		Split: split, Secret: secret.fingerprint, PromptHash: record.Digest([]byte(brief.Prompt)),
 	}}

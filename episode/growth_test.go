@@ -73,12 +73,7 @@ func TestRecordsSurviveTheirWorldsGrowth(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		group := env.Group(sweep.Name, sweep.Settings())
-		live, err := env.Start(t.Context(), record.ID(group.Key(), env.Instance(7), 0), group, 7, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		r, err := live.Play(t.Context(), sweep.Agent)
+		r, err := env.Play(t.Context(), sweep, 7)
 		if err != nil {
 			t.Fatal(err)
 		}

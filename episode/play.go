@@ -1,6 +1,7 @@
 package episode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,4 +100,19 @@ func panicSite() string {
 			return fmt.Sprintf(", in %s at %s:%d", frame.Function, path.Base(frame.File), frame.Line)
 		}
 	}
+}
+
+// Play has a named agent play a seed, as `luca run` does and under the same id.
+// The error is that of opening the episode, or of an agent that left it unscored.
+func (e *Env) Play(ctx context.Context, player agent.Builtin, seed int64) (*record.Record, error) {
+	group := e.Group(player.Name, player.Settings())
+	live, err := e.Start(ctx, record.ID(group.Key(), e.Instance(seed), 0), group, seed, 0)
+	if err != nil {
+		return nil, err
+	}
+	r, reason := live.Play(ctx, player.Agent)
+	if r.Status == record.Failed {
+		return nil, cmp.Or(reason, errors.New(r.Detail))
+	}
+	return r, nil
 }

@@ -28,21 +28,33 @@ func AddSettings(cmd *cobra.Command, worlds ...world.World) *Settings {
 	f := &Settings{values: map[string]*[]string{}}
 	for _, w := range worlds {
 		for _, s := range w.About().Settings {
+			if len(worlds) > 1 {
+				s.Help = w.About().Name + ": " + s.Help
+			}
 			if f.values[s.Name] == nil {
 				f.List, f.values[s.Name] = append(f.List, s), AddSetting(cmd, s)
+			} else {
+				cmd.Flags().Lookup(Name(s.Name)).Usage += "\n" + usage(s)
 			}
 		}
 	}
 	return f
 }
 
+// Name spells a setting's name as a flag.
+func Name(setting string) string { return strings.ReplaceAll(setting, "_", "-") }
+
+func usage(s world.Setting) string {
+	if s.Choices == nil {
+		return s.Help
+	}
+	return s.Help + ": " + strings.Join(s.Choices, ", ")
+}
+
 // AddSetting adds one setting's flag, which takes a comma list.
 func AddSetting(cmd *cobra.Command, s world.Setting) *[]string {
-	name, help := strings.ReplaceAll(s.Name, "_", "-"), s.Help
-	if s.Choices != nil {
-		help += ": " + strings.Join(s.Choices, ", ")
-	}
-	values := cmd.Flags().StringSlice(name, nil, help)
+	name := Name(s.Name)
+	values := cmd.Flags().StringSlice(name, nil, usage(s))
 	if slices.Equal(s.Choices, []string{"false", "true"}) {
 		cmd.Flags().Lookup(name).NoOptDefVal = "true"
 	}

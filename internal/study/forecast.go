@@ -74,7 +74,9 @@ func (s *Study) Forecast(db *store.DB) ([]*Forecast, error) {
 			byKey[c.key] = &Forecast{Group: c.group, Paid: c.player.model() != nil}
 			all = append(all, byKey[c.key])
 		}
-		byKey[c.key].ToPlay += s.sizeOf(c)
+		if c.fellAt == nil {
+			byKey[c.key].ToPlay += s.sizeOf(c)
+		}
 	}
 	if db == nil {
 		return all, nil
@@ -86,7 +88,7 @@ func (s *Study) Forecast(db *store.DB) ([]*Forecast, error) {
 	}
 	err := s.eachStored(db, func(*cell) bool { return true }, func(key string, summary *record.Summary) {
 		if f := byKey[key]; summary.Status != record.Failed && s.cellOf(key, summary.Instance, summary.Repeat) != nil {
-			f.Stored, f.ToPlay = f.Stored+1, f.ToPlay-1
+			f.Stored, f.ToPlay = f.Stored+1, max(f.ToPlay-1, 0)
 		}
 		for _, c := range s.byGroup[key] {
 			if model := c.player.model(); model != nil && summary.Status == record.Scored && summary.Meta.Usage != nil {

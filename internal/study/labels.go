@@ -75,7 +75,7 @@ func (s *Study) Bind(db *store.DB) error {
 	}
 	s.expand()
 	s.label(stored, labels)
-	return nil
+	return s.prune(db)
 }
 
 func (s *Study) storedAlias(p *Player, stored []*record.Group, begun map[string]bool) string {

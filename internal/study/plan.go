@@ -25,6 +25,8 @@ type Plan struct {
 	Shared AgentSpec
 	Cap    Cap
 	Shard  Shard
+	// Climb names a setting to play in rising order, until an agent has clearly fallen behind.
+	Climb string
 }
 
 const (

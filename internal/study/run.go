@@ -65,33 +65,12 @@ func (s *Study) Run(ctx context.Context, db *store.DB, options Options) error {
 	defer abort(nil)
 	r.abort, r.pause = abort, pause
 
-	var workers, dealers sync.WaitGroup
-	lanes, hands := map[string]chan job{}, map[string][]*cell{}
-	for _, c := range s.cells {
-		lane := c.player.Lane
-		if lanes[lane.Name] == nil {
-			jobs := make(chan job)
-			lanes[lane.Name] = jobs
-			for range cmp.Or(lane.Width, options.Workers) {
-				workers.Go(func() { r.work(playing, starting, jobs) })
-			}
+	for _, rung := range s.rungs() {
+		r.playAll(playing, starting, rung)
+		if err = cmp.Or(db.Flush(), ctx.Err(), context.Cause(playing), context.Cause(starting), s.prune(db)); err != nil {
+			break
 		}
-		// Under a cap the lanes keep in step, or the quickest would spend it all.
-		if s.Cap != (Cap{}) {
-			lane.Name = ""
-		}
-		hands[lane.Name] = append(hands[lane.Name], c)
 	}
-	for _, cells := range hands {
-		dealers.Go(func() { s.deal(starting, cells, lanes) })
-	}
-	dealers.Wait()
-	for _, jobs := range lanes {
-		close(jobs)
-	}
-	workers.Wait()
-
-	err = cmp.Or(db.Flush(), ctx.Err(), context.Cause(playing), context.Cause(starting))
 	for _, player := range s.players {
 		if closer, ok := player.Agent.(io.Closer); ok {
 			err = cmp.Or(err, closer.Close())
@@ -100,7 +79,36 @@ func (s *Study) Run(ctx context.Context, db *store.DB, options Options) error {
 	return err
 }
 
-func (s *Study) deal(ctx context.Context, cells []*cell, lanes map[string]chan job) {
+// playAll plays some cells' episodes, each in its player's lane.
+func (r *run) playAll(playing, starting context.Context, cells []*cell) {
+	var workers, producers sync.WaitGroup
+	lanes, queues := map[string]chan job{}, map[string][]*cell{}
+	for _, c := range cells {
+		lane := c.player.Lane
+		if lanes[lane.Name] == nil {
+			jobs := make(chan job)
+			lanes[lane.Name] = jobs
+			for range cmp.Or(lane.Width, r.Workers) {
+				workers.Go(func() { r.work(playing, starting, jobs) })
+			}
+		}
+		// Under a cap the lanes keep in step, or the quickest would spend it all.
+		if r.Cap != (Cap{}) {
+			lane.Name = ""
+		}
+		queues[lane.Name] = append(queues[lane.Name], c)
+	}
+	for _, cells := range queues {
+		producers.Go(func() { r.enqueue(starting, cells, lanes) })
+	}
+	producers.Wait()
+	for _, jobs := range lanes {
+		close(jobs)
+	}
+	workers.Wait()
+}
+
+func (s *Study) enqueue(ctx context.Context, cells []*cell, lanes map[string]chan job) {
 	for j := range s.jobs(cells) {
 		select {
 		case lanes[j.player.Lane.Name] <- j:

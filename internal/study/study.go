@@ -20,6 +20,7 @@ type Study struct {
 	Repeats int
 	Cap     Cap // this shard's part of the plan's
 	shard   Shard
+	ladder  ladder
 	players []Player
 	envs    []*episode.Env
 	cells   []*cell
@@ -35,6 +36,8 @@ type cell struct {
 	group  *record.Group
 	key    string // the group's
 	offset int64  // of its episodes among the shards
+	// fellAt, if set, is the lower rung of a ladder that makes this cell needless.
+	fellAt *record.Group
 }
 
 // A job is one episode of a study.
@@ -62,6 +65,9 @@ func New(plan Plan, catalog Catalog, secret episode.Secret) (*Study, error) {
 		plan.Seeds = "0"
 	}
 	if s.Seeds, err = record.ParseSeeds(cmp.Or(plan.Seeds, defaultSeeds)); err != nil {
+		return nil, err
+	}
+	if s.ladder, err = newLadder(&plan, s.World); err != nil {
 		return nil, err
 	}
 	if s.players, err = plan.players(s.World, catalog); err != nil {
@@ -145,7 +151,7 @@ func (s *Study) jobs(cells []*cell) iter.Seq[job] {
 		for seed := range s.Seeds.All() {
 			for repeat := range s.Repeats {
 				for _, c := range cells {
-					if s.owns(c, seed, repeat) && !yield(job{c, record.ID(c.key, c.env.Instance(seed), repeat), seed, repeat}) {
+					if c.fellAt == nil && s.owns(c, seed, repeat) && !yield(job{c, record.ID(c.key, c.env.Instance(seed), repeat), seed, repeat}) {
 						return
 					}
 				}

@@ -26,6 +26,7 @@ func Format(plan study.Plan, w world.World) string {
 	lines.add("seeds", plan.Seeds)
 	lines.add("split", plan.Splits...)
 	lines.add("files", plan.Files...)
+	lines.add("climb", plan.Climb)
 	lines.addNumber(Repeats.Name, float64(plan.Repeats))
 
 	conditions := make([]entries, len(plan.Grids))

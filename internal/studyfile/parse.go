@@ -132,6 +132,7 @@ func Parse(content []byte, worlds Worlds) (plan study.Plan, err error) {
 	k := keys{
 		"description": set(&plan.Description),
 		"world":       set(&plan.World),
+		"climb":       set(&plan.Climb),
 		"seeds": each(one(func(text string) error {
 			_, err := record.ParseSeeds(text)
 			seeds = append(seeds, text)

@@ -51,7 +51,7 @@ func settings() []world.Setting {
 		{Name: "genes", Help: "size of the network", Default: "20", Min: minGenes, Max: 20000, Whole: true},
 		{Name: "tasks", Help: "what is asked and scored", Default: "predict,diagnose,rescue", Choices: []string{"predict", "diagnose", "rescue"}, Set: true},
 		{Name: "num_tasks", Help: "number of prediction tasks", Default: "2", Min: 1, Max: 100, Whole: true},
-		{Name: "budget", Help: "number of measurements (default: for an organism, genes + signals + 8)", Max: 100000, Whole: true},
+		{Name: "budget", Help: "number of measurements (default: genes + signals + 8)", Max: 100000, Whole: true},
 		faultTypesSetting,
 		{Name: "variant", Help: "backwards negates every sign of the same organism", Default: "forward", Choices: []string{"forward", "backwards"}},
 		{Name: "vocabulary", Help: "gene names", Default: "invented", Choices: []string{"invented", "real"}},

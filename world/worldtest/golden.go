@@ -106,7 +106,7 @@ func (s Suite) goldenBuiltinPlay(t *testing.T) {
 		for _, name := range slices.Sorted(maps.Keys(s.examples())) {
 			env := s.env(t, s.examples()[name])
 			for seed := range int64(3) {
-				r, err := start(t, env, seed).Play(t.Context(), player.Agent)
+				r, err := env.Play(t.Context(), player, seed)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -114,8 +114,7 @@ func (s Suite) goldenBuiltinPlay(t *testing.T) {
 				for _, call := range r.Calls[:max(len(r.Calls)-1, 0)] {
 					play = append(append(play, call.Tool...), call.Result...)
 				}
-				id := record.ID(env.Group(player.Name, player.Settings()).Key(), r.Instance, 0)
-				text = fmt.Appendf(text, "%s, seed %d: id %s, play %s, earned %.3f\n", name, seed, id, record.Digest(play), r.Scores[world.Earned])
+				text = fmt.Appendf(text, "%s, seed %d: id %s, play %s, earned %.3f\n", name, seed, r.ID, record.Digest(play), r.Scores[world.Earned])
 			}
 		}
 		matchGolden(t, s.World, fmt.Sprintf("%s-v%d.txt", player.Name, player.Version), text)
