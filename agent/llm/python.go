@@ -41,13 +41,13 @@ func (s Settings) tools(worlds []world.Tool) []world.Tool {
 // callPython answers a call of the python tool. Code that ran before the episode
 // was resumed is not run again, since it might not do the same.
 func (c *conversation) callPython(ctx context.Context, call *Call) (record.Call, error) {
-	made := record.Call{Tool: PythonTool, Arguments: json.RawMessage(call.Arguments)}
+	arguments, _ := decodeObject(call.Arguments) // so that they are stored as valid Unicode
+	made := record.Call{Tool: PythonTool, Arguments: record.Encode(arguments)}
 	code := gjson.Get(call.Arguments, "code")
 	if code.Type != gjson.String {
 		made.Result, made.Refused = record.Encode(world.Refusal{Message: `python takes a JSON object with the program as a string in "code"`}), true
 		return made, nil
 	}
-	made.Arguments = record.Encode(map[string]string{"code": code.Str})
 	var result sandbox.Result
 	if len(c.storedRuns) > 0 {
 		result, c.storedRuns = c.storedRuns[0], c.storedRuns[1:]

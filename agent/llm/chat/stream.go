@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"luca/agent/llm"
-	"luca/record"
 )
 
 // An object is put together from the pieces that a stream sends of it.
@@ -84,5 +83,5 @@ func receiveStream(body io.Reader) ([]byte, error) {
 		return nil, cmp.Or(err, llm.ErrStreamCut)
 	}
 	whole["choices"], choice["message"], message["tool_calls"] = []object{choice}, message, calls
-	return record.Encode(whole), nil
+	return json.Marshal(whole)
 }
