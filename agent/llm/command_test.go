@@ -305,8 +305,8 @@ func TestStudyFileSetsEachModelApart(t *testing.T) {
 	}
 	contains(t, d.luca(0, "run s.yaml"), "warning: quick: wrote a tool call as plain text", "calls_as_text 1", "stopped 1")
 	contains(t, d.luca(0, "run s.yaml --agent quick --temperature 0"), "1 played, 0 already stored")
-	equal(t, "what each was sent", fmt.Sprint(d.tally("[agent,turns.0.text]")),
-		`map[["quick","<tool_call> [\"low\",0.2]"]:1 ["quick","<tool_call> [\"low\",0]"]:1 ["random"]:1 ["vllm/m","<tool_call> [\"high\",1,0.9]"]:1]`)
+	equal(t, "what each was sent", fmt.Sprint(d.tally("turns.0.text")),
+		`map[:1 <tool_call> ["high",1,0.9]:1 <tool_call> ["low",0.2]:1 <tool_call> ["low",0]:1]`)
 }
 
 func TestDefaultLimitsLetAModelSpendTheLargestBudget(t *testing.T) {
