@@ -9,28 +9,55 @@ import (
 	"github.com/spf13/cobra"
 
 	"luca/cli/flags"
+	"luca/episode"
+	"luca/internal/export"
 	"luca/internal/store"
-	"luca/record"
-	"luca/report"
+	"luca/world"
+)
+
+var (
+	exportFormat = world.Setting{Name: "format", Choices: []string{"jsonl", "csv", "chat"}}
+	exportTable  = world.Setting{Name: "table", Choices: []string{"episodes", "experiments", "turns"}}
 )
 
 func newExport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export",
-		Short: "Write stored records to standard output",
-		Long: `Write stored records to standard output: whole, as one JSON object a line, or as a
-CSV row for each episode without its transcript.`,
+		Short: "Write stored episodes to standard output",
+		Long: `Write stored episodes to standard output. By default each line is a whole record, and
+` + "`luca verify` and `luca merge`" + ` take the file as they do a database.
+
+--table gives a tidy table, joined to the audit: a row for each episode, each
+experiment or each turn of a model.
+
+--format chat gives each scored episode as a conversation to fine-tune on, with messages,
+tools and scores. Refused calls are left out, and the rest are spelt as their schemas ask.`,
 		Example: `  luca export > luca.jsonl
-  luca export --format csv --agent causal-sweep --tier hard > sweep.csv`,
+  luca export --format csv --agent causal-sweep --tier hard > sweep.csv
+  luca export --table experiments --format csv > experiments.csv
+  luca export --format chat --split train --min-score 0.8 --explain > demonstrations.jsonl`,
 		Args:   cobra.NoArgs,
 		PreRun: flags.EndOnInterrupt,
 	}
-	format := cmd.Flags().String("format", "jsonl", "jsonl or csv")
+	format := cmd.Flags().String("format", "jsonl", "jsonl, csv or chat")
+	table := cmd.Flags().String("table", "", "episodes, experiments or turns (default for csv: episodes)")
+	chat := &export.Chat{Envs: new(episode.EnvCache)}
+	cmd.Flags().BoolVar(&chat.Explain, "explain", false, "for chat: let the reference say what it believes, and why it makes each call")
+	cmd.Flags().BoolVar(&chat.StringArguments, "string-arguments", false, "for chat: give a call's arguments as JSON text, as APIs do, and not as an object")
 	selected := addSelectionFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		export := map[string]func(io.Writer, *store.DB, store.Filter) (int, error){"jsonl": exportJSONL, "csv": exportCSV}[*format]
-		if export == nil {
-			return fmt.Errorf("unknown format %q: choose from jsonl, csv", *format)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if *format, err = exportFormat.Canonical(*format); err != nil {
+			return err
+		}
+		for _, flag := range []string{"table", "explain", "string-arguments"} {
+			if cmd.Flags().Changed(flag) && (flag == "table") == (*format == "chat") {
+				return fmt.Errorf("--%s does not go with --format %s", flag, *format)
+			}
+		}
+		if *table != "" || *format == "csv" {
+			if *table, err = exportTable.Canonical(cmp.Or(*table, "episodes")); err != nil {
+				return err
+			}
 		}
 		db, filter, err := selected.open()
 		if err != nil {
@@ -38,7 +65,17 @@ CSV row for each episode without its transcript.`,
 		}
 		defer db.Close()
 		out := bufio.NewWriterSize(cmd.OutOrStdout(), 1<<16)
-		n, err := export(out, db, filter)
+		var n int
+		switch {
+		case *table != "":
+			n, err = writeTable(out, db, filter, *table, *format)
+		case *format == "chat":
+			if chat.Envs.Secret, err = flags.Secret(); err == nil {
+				n, err = chat.Write(cmd.Context(), out, export.Demonstrations(db, filter))
+			}
+		default:
+			n, err = export.Records(out, db.Records(filter))
+		}
 		if err == nil && n == 0 {
 			return errNoEpisodes
 		}
@@ -47,29 +84,17 @@ CSV row for each episode without its transcript.`,
 	return cmd
 }
 
-func exportJSONL(out io.Writer, db *store.DB, filter store.Filter) (n int, err error) {
-	for r, err := range db.Records(filter) {
-		if err == nil {
-			_, err = out.Write(append(r.Export(), '\n'))
-		}
-		if err != nil {
-			return n, err
-		}
-		n++
+func writeTable(out io.Writer, db *store.DB, filter store.Filter, name, format string) (int, error) {
+	table := map[string]export.Table{
+		"episodes": export.Episodes(db.Summaries(filter)), "experiments": export.Experiments(db.Records(filter)), "turns": export.Turns(db.Records(filter)),
+	}[name]
+	write := table.JSONL
+	if format == "csv" {
+		write = table.CSV
 	}
-	return n, nil
-}
-
-func exportCSV(out io.Writer, db *store.DB, filter store.Filter) (int, error) {
-	return report.EpisodesCSV(out, func(yield func(*record.Summary, error) bool) {
-		for s, err := range db.Summaries(filter) {
-			if err == nil {
-				s.Group = new(*s.Group) // which the summaries share
-				s.Settings = s.Group.AllSettings()
-			}
-			if !yield(s, err) {
-				return
-			}
-		}
-	})
+	n, err := write(out)
+	if err == nil && n == 0 && name != "episodes" {
+		err = fmt.Errorf("no stored episode that matches has any %s", name)
+	}
+	return n, err
 }

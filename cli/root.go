@@ -68,6 +68,8 @@ it has found out against the truth.`,
 	root.AddCommand(newExport())
 	root.AddCommand(newMerge())
 	root.AddCommand(newVerify())
+	root.AddCommand(newLabel())
+	root.AddCommand(newRemove())
 	root.AddCommand(newServe())
 	root.AddCommand(newMCP())
 	root.AddCommand(newVector())

@@ -10,22 +10,29 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"luca/agent/llm"
 	"luca/cli/flags"
 	"luca/episode"
+	"luca/internal/catalog"
 	"luca/internal/filter"
 	"luca/internal/store"
+	"luca/internal/study"
+	"luca/internal/studyfile"
 	"luca/record"
 	"luca/world"
 )
 
 // selection holds the flags that pick stored episodes.
 type selection struct {
-	cmd       *cobra.Command
-	db, seeds *string
-	files     *[]string
-	fields    map[string]*[]string // of the filter's query
-	pairs     map[string]*[]string // NAME=VALUE, by the prefix of their fields
-	settings  *flags.Settings
+	cmd         *cobra.Command
+	db, seeds   *string
+	promptFiles *[]string
+	studyName   *string
+	study       *study.Study // once open, if one was named
+	files       *[]string
+	fields      map[string]*[]string // of the filter's query
+	pairs       map[string]*[]string // NAME=VALUE, by the prefix of their fields
+	settings    *flags.Settings
 }
 
 var errNoEpisodes = errors.New("no stored episode matches: play some with `luca run`, or widen the filter")
@@ -37,6 +44,7 @@ func addSelectionFlags(cmd *cobra.Command) *selection {
 		s.fields[field] = set.StringArray(strings.ReplaceAll(field, "_", "-"), nil, help)
 	}
 	add(filter.Agent, "only the agent with this `label` or name; can repeat")
+	s.studyName = set.String("study", "", "only the episodes of this study `file` or built-in study")
 	s.seeds = flags.AddSeeds(cmd, "only these seeds, such as 0-19,42")
 	s.files = set.StringArray("file", nil, "only the instance in this `file`; can repeat")
 	add(filter.World, "only these `worlds`: "+strings.Join(world.Names(), ", "))
@@ -54,13 +62,16 @@ func addSelectionFlags(cmd *cobra.Command) *selection {
 			set.Lookup(strings.ReplaceAll(option.Name, "_", "-")).NoOptDefVal = "true"
 		}
 	}
+	s.promptFiles = set.StringArray("system-prompt-file", nil, "only models run with the system prompt in this `file`")
 	s.fields[filter.AgentPrefix+"version"] = set.StringArray("agent-version", nil, "only agents run with this `mark`, or \""+filter.Unset+"\"")
 	s.pairs[filter.AgentPrefix] = set.StringArray("agent-setting", nil, "only agents with any other setting, as `NAME=VALUE`")
 	return s
 }
 
-// open checks the flags, then opens the database for reading.
-func (s *selection) open() (*store.DB, store.Filter, error) { return s.openWith(store.Read) }
+// open checks the flags, then opens the database or export for reading.
+func (s *selection) open() (*store.DB, store.Filter, error) {
+	return s.openWith(func(path string) (*store.DB, error) { return openSource(s.cmd.Context(), path, store.Read) })
+}
 
 func (s *selection) openWith(open func(path string) (*store.DB, error)) (*store.DB, store.Filter, error) {
 	query, err := s.query()
@@ -71,8 +82,38 @@ func (s *selection) openWith(open func(path string) (*store.DB, error)) (*store.
 	if err != nil {
 		return nil, store.Filter{}, err
 	}
+	if s.cmd.Flags().Changed("study") {
+		if s.study, err = s.loadStudy(); err != nil {
+			return nil, store.Filter{}, err
+		}
+	}
 	db, err := open(*s.db)
-	return db, picked.Store(), err
+	if err != nil || s.study == nil {
+		return db, picked.Store(), err
+	}
+	if err := s.study.Bind(db); err != nil {
+		return nil, store.Filter{}, errors.Join(err, db.Close())
+	}
+	return db, s.study.Narrow(picked.Store()), nil
+}
+
+// loadStudy takes --seeds in place of the study's own, and --agent for a study that names none, as a run does.
+func (s *selection) loadStudy() (*study.Study, error) {
+	plan, err := studyfile.Load(*s.studyName, world.Find)
+	if err != nil {
+		return nil, err
+	}
+	plan.Seeds, plan.Cap = cmp.Or(*s.seeds, plan.Seeds), study.Cap{}
+	if plan.Agents == nil {
+		for _, name := range agentNames(*s.fields[filter.Agent]) {
+			plan.Agents = append(plan.Agents, study.AgentSpec{Name: name})
+		}
+	}
+	secret, err := flags.Secret()
+	if err != nil {
+		return nil, err
+	}
+	return study.New(plan, catalog.Catalog{}, secret)
 }
 
 func (s *selection) seedsGiven() bool {
@@ -97,6 +138,13 @@ func (s *selection) query() (url.Values, error) {
 			}
 			query.Add(prefix+name, value)
 		}
+	}
+	for _, path := range *s.promptFiles {
+		prompt, err := studyfile.PromptFile.Canonical(path)
+		if err != nil {
+			return nil, err
+		}
+		query.Add(llm.SystemPrompt.Name, prompt)
 	}
 	for _, path := range *s.files {
 		digests, err := fileDigests(path, query[filter.World])

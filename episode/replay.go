@@ -20,6 +20,9 @@ func EnvOf(r *record.Record, secret Secret) (*Env, error) {
 	if now := w.About().Version; now != r.WorldVersion {
 		return nil, fmt.Errorf("it was played in version %d of the %s world, and this program has version %d", r.WorldVersion, r.World, now)
 	}
+	if r.FromFile && r.FileContent == nil {
+		return nil, errors.New("it came from an export that lacks its file: export it again from its database")
+	}
 	if r.Secret == "" {
 		secret = Secret{}
 	} else if r.Secret != secret.fingerprint {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
+	"reflect"
 
 	"luca/world"
 )
@@ -59,12 +61,11 @@ func ID(groupKey string, instance Instance, repeat int) string {
 // Difference names the first part in which two records disagree, or is empty
 // if they agree. Meta, audits, token use and a program's output are left out.
 func Difference(a, b *Record) string {
-	differ := func(x, y any) bool { return !bytes.Equal(Encode(x), Encode(y)) }
-	if differ(a.Group, b.Group) || a.ID != b.ID || a.Instance != b.Instance {
+	if Differ(a.Group, b.Group) || a.ID != b.ID || a.Instance != b.Instance {
 		return "identity"
 	}
 	for i := range max(len(a.Calls), len(b.Calls)) {
-		if i >= len(a.Calls) || i >= len(b.Calls) || differ(a.Calls[i].meaning(), b.Calls[i].meaning()) {
+		if i >= len(a.Calls) || i >= len(b.Calls) || Differ(a.Calls[i].meaning(), b.Calls[i].meaning()) {
 			return fmt.Sprintf("call %d", i+1)
 		}
 	}
@@ -76,7 +77,7 @@ func Difference(a, b *Record) string {
 		{"truth", a.Truth, b.Truth}, {"measures", a.Measures, b.Measures}, {"traits", a.Traits, b.Traits},
 		{"model's text", spoken(a.Turns), spoken(b.Turns)},
 	} {
-		if differ(part.a, part.b) {
+		if Differ(part.a, part.b) {
 			return part.name
 		}
 	}
@@ -89,6 +90,16 @@ func (c Call) meaning() Call {
 		c.Arguments = nil
 	}
 	return c
+}
+
+// Differ compares two values as JSON. It passes over their spelling, which a tool that an export went through may have changed.
+func Differ(x, y any) bool {
+	first, second := Encode(x), Encode(y)
+	if bytes.Equal(first, second) {
+		return false
+	}
+	var a, b any
+	return json.Unmarshal(first, &a) != nil || json.Unmarshal(second, &b) != nil || !reflect.DeepEqual(a, b)
 }
 
 func spoken(turns []Turn) (texts []string) {

@@ -64,7 +64,7 @@ func (a *Agent) Resume(ctx context.Context, episode agent.Episode, journal Journ
 	c := &conversation{
 		Agent: a, episode: episode, journal: journal, rules: a.Settings.Rules(brief.Budget),
 		request: Request{
-			Model: a.Model, Prompt: Paragraphs(brief.Prompt, a.Settings[SystemPrompt.Name]), Tools: a.Settings.tools(brief.Tools),
+			Model: a.Model, Prompt: Paragraphs(brief.Prompt, a.Settings[SystemPrompt.Name]), Tools: a.Settings.Tools(brief.Tools),
 			Session: hex.EncodeToString(session[:12]), Effort: a.Settings["reasoning_effort"], Quirks: Quirks(a.quirks.Load()),
 		},
 		ids: map[string]bool{}, incidents: map[string]int{},

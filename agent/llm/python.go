@@ -23,8 +23,8 @@ func (s Settings) UsesPython() bool { return s["tools"] == PythonTool }
 
 func (s Settings) pythonSeconds() int { return int(s.number("python_seconds", 30)) }
 
-// tools adds the harness's tools to a world's.
-func (s Settings) tools(worlds []world.Tool) []world.Tool {
+// Tools adds the harness's tools to a world's.
+func (s Settings) Tools(worlds []world.Tool) []world.Tool {
 	if !s.UsesPython() {
 		return worlds
 	}

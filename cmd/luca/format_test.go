@@ -2,39 +2,92 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
+	"luca/internal/fakemodel"
 	"luca/internal/lucatest"
 	"luca/internal/store"
+	"luca/record"
 )
 
-// Each released format has a sample database, with what it exported then. They
-// hold both worlds, a file, audits, a model's turns, and every status.
+// Each released format has samples, with what they exported then. They hold
+// files, audits, a secret, models' turns, and every status.
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	for format := 1; format <= store.FormatVersion; format++ {
-		sample, dir := filepath.Join("testdata", fmt.Sprint("format-", format)), t.TempDir()
-		database, err := os.ReadFile(sample + ".db")
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, "luca.db"), database, 0o644)
+		samples, _ := filepath.Glob(fmt.Sprintf("testdata/format-%d*.db", format))
+		if samples == nil && format == 1 {
+			t.Errorf("format %d has no sample: TestWriteSample makes one", format)
 		}
-		if err != nil {
-			t.Fatal(err)
+		for _, sample := range samples {
+			s := newSampler(t, lucatest.Binary(t), nil)
+			database, then := s.read(sample), s.read(strings.TrimSuffix(sample, "db")+"jsonl")
+			s.write("luca.db", database)
+			s.write("then.jsonl", then)
+			s.write("now.jsonl", s.run("export"))
+			s.run("report")
+			s.run("merge luca.db then.jsonl now.jsonl --db merged.db")
+			s.run("merge now.jsonl luca.db --db imported.db")
+			if s.read(filepath.Join(s.dir, "luca.db")) != database {
+				t.Errorf("reading %s changed it", sample)
+			}
+			s.run("run --agent random --world circuit --seeds 7") // which migrates it
+			for _, name := range []string{"luca.db", "merged.db", "imported.db"} {
+				now := map[string]gjson.Result{}
+				for _, r := range asList(s.run("export --db " + name)).Array() {
+					now[r.Get("id").Str] = r
+					if r.Get("status").Str == "scored" && !r.Get("scores.earned").Exists() {
+						t.Errorf("%s: %s lacks earned", sample, r.Get("id"))
+					}
+				}
+				for _, r := range asList(then).Array() {
+					requireAllOf(t, sample+" as "+name, r, now[r.Get("id").Str])
+				}
+			}
 		}
-		then, err := os.ReadFile(sample + ".jsonl")
-		if err != nil {
-			t.Fatal(err)
+	}
+}
+
+func TestNothingInASampleIsPlayedOrPaidForAgain(t *testing.T) {
+	samples, _ := filepath.Glob("testdata/format-*-in-progress.db")
+	for _, sample := range samples {
+		var requests, repaid atomic.Int64
+		s := newSampler(t, lucatest.Binary(t), func(r *fakemodel.Request) fakemodel.Reply {
+			requests.Add(1)
+			if len(r.Results) < samplePaidTurns {
+				repaid.Add(1)
+			}
+			return fakemodel.Scientist(sampleExperiments)(r)
+		})
+		s.write("luca.db", s.read(sample))
+		s.run("verify", sampleSecret)
+		before := s.run("export")
+		s.playRuns()
+		if s.run("export") != before || requests.Load() > 0 {
+			t.Errorf("%s: the runs that had finished changed it, with %d requests", sample, requests.Load())
 		}
-		lucatest.Run(t, dir, "report")
-		lucatest.Run(t, dir, "merge", "luca.db", "--db", "merged.db")
-		for _, name := range []string{"luca.db", "merged.db"} {
-			requireAllOf(t, name, asList(string(then)), asList(lucatest.Run(t, dir, "export", "--db", name)))
+
+		turns := len(asList(s.run("export --agent keen --seeds 0")).Get("0.turns").Array())
+		s.write("study.yaml", strings.Replace(sampleStudy, "keen", "renamed", 1))
+		s.run("run study.yaml --seeds 0-1")
+		s.run("run study.yaml --seeds 0-2 --agent renamed")
+		if want := 4 * (turns - samplePaidTurns); requests.Load() != int64(want) || repaid.Load() > 0 {
+			t.Errorf("%s: finishing took %d requests, not %d, and %d were paid for before", sample, requests.Load(), want, repaid.Load())
 		}
-		lucatest.Run(t, dir, "run", "--agent", "random", "--seeds", "7")
+		s.run("verify --study study.yaml --seeds 0-1 --skip-audits")
+		if left := s.experiment(); left != 6 {
+			t.Errorf("%s: after the open stdio episode's second experiment of 8, %d are left", sample, left)
+		}
+
+		// Today's records of the same commands agree with the sample's.
+		fresh := newSampler(t, s.binary, fakemodel.Scientist(sampleExperiments))
+		fresh.playRuns()
+		fresh.write("sample.db", s.read(sample))
+		fresh.run("merge sample.db")
 	}
 }
 
@@ -54,6 +107,7 @@ func requireAllOf(t *testing.T, path string, then, now gjson.Result) {
 		for i, value := range then.Array() {
 			requireAllOf(t, fmt.Sprint(path, ".", i), value, now.Array()[i])
 		}
+	case then.Str == record.EvidenceLacking && now.Str == record.EvidenceUnderused: // which was split from it
 	case then.Raw != now.Raw:
 		t.Errorf("%s was %.80s and is now %.80s", path, then.Raw, now.Raw)
 	}

@@ -20,7 +20,7 @@ const (
 )
 
 // Unset is the value of an agent's setting that was left alone.
-const Unset = "default"
+const Unset = llm.Unset
 
 // Options lists the options of a model that a record keeps.
 func Options() []llm.Option {
@@ -107,15 +107,12 @@ func optionValues(option llm.Option, given []string) (values []string, err error
 		given = split(given)
 	}
 	for _, value := range given {
-		if value == Unset {
-			values = append(values, "")
-			continue
-		}
 		settings, err := llm.Settings{option.Name: value}.Canonical()
 		if err != nil {
 			return nil, err
 		}
-		values = append(values, settings[option.Name])
+		// A page's menu offers a long prompt as a record has it, which must pick that record too.
+		values = append(values, option.InIdentity(settings[option.Name]), value)
 	}
 	return values, nil
 }

@@ -13,6 +13,9 @@ import (
 // ErrShort says that a database was parted from its write-ahead log.
 var ErrShort = errors.New("it lacks its latest episodes, as it was copied during a run or after a kill without its -wal file")
 
+// ErrForeign says that a file is something else than a database of ours.
+var ErrForeign = errors.New("it is not a LUCA database")
+
 var errTruncated = errors.New("its end is missing or damaged, as after a copy that was cut short: copy it again")
 
 // The ways to connect without writing.
@@ -83,12 +86,14 @@ func inspectBy(path, access string) (state fileState, err error) {
 	switch {
 	case resultCode(err) == sqlite3.SQLITE_CORRUPT:
 		return state, errTruncated
+	case resultCode(err) == sqlite3.SQLITE_NOTADB:
+		return state, fmt.Errorf("%w: %w", ErrForeign, err)
 	case err != nil:
 		return state, err
 	case application == 0 && state.format == 0 && tables == 0 && sizeOf(path)%512 == 0:
 		return state, nil
 	case application != applicationID:
-		return state, errors.New("it is not a LUCA database")
+		return state, ErrForeign
 	case state.format > FormatVersion:
 		return state, checkFormat(state.format)
 	}

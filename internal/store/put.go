@@ -65,6 +65,8 @@ func (e *encoded) groupID(b *batch) int64 {
 		key := record.Digest([]byte(e.group))
 		if !b.scan("SELECT id FROM groups WHERE key = ?", []any{key}, &id) {
 			id = b.exec("INSERT INTO groups (key, definition, prompt) VALUES (?, ?, ?)", key, e.group, e.prompt)
+		} else if e.prompt != "" { // which an export of the first release lacked
+			b.exec("UPDATE groups SET prompt = ? WHERE id = ? AND prompt = ''", e.prompt, id)
 		}
 		b.groups[e.group] = id
 	}
