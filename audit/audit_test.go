@@ -84,7 +84,8 @@ func (s subject) wantGaps(seeds int64, player agent.Func, design, inference floa
 	for _, score := range scores {
 		for i, kind := range []string{"design", "inference"} {
 			mean := sums[score][i] / float64(seeds)
-			if s.Logf("%s gap in %s: %.3f", kind, score, mean); mean < want[i] {
+			s.Logf("%s gap in %s: %.3f", kind, score, mean)
+			if mean < want[i] {
 				s.Errorf("the %s gap in %s is %.3f, want at least %v", kind, score, mean, want[i])
 			}
 		}
@@ -187,10 +188,12 @@ func TestAnAuditIsDueUntilTheCurrentReferenceHasMadeIt(t *testing.T) {
 	if !audit.Due(&r.Summary) {
 		t.Error("an episode without an audit is not due")
 	}
-	if r.Audit = a; audit.Due(&r.Summary) {
+	r.Audit = a
+	if audit.Due(&r.Summary) {
 		t.Error("a fresh audit is due again")
 	}
-	if a.Version--; !audit.Due(&r.Summary) {
+	a.Version--
+	if !audit.Due(&r.Summary) {
 		t.Error("an old audit is not due")
 	}
 }
@@ -221,7 +224,8 @@ func TestTheReferenceIsSoughtOnceForEachInstance(t *testing.T) {
 			})
 		}
 	}
-	if audits.Wait(); sought.Load() != 3 {
+	audits.Wait()
+	if sought.Load() != 3 {
 		t.Errorf("the reference was sought %d times for 3 instances", sought.Load())
 	}
 }

@@ -164,7 +164,8 @@ func TestFeedbackComesAfterItsOwnAnswer(t *testing.T) {
 	sum := 0.0
 	for seed := range int64(6) {
 		_, a := s.audit(seed, scripted(func(l *lab.Lab) { l.Predict(func([]lab.Dose) organism.Profile { return l.Rest }) }))
-		if sum += a.Gaps["prediction"].Reader; a.Gaps["prediction"].Design() != 0 || len(a.Gaps) != 1 || a.Steps != nil || a.Gain != nil || a.Prior != nil || a.Verdicts != nil {
+		sum += a.Gaps["prediction"].Reader
+		if a.Gaps["prediction"].Design() != 0 || len(a.Gaps) != 1 || a.Steps != nil || a.Gain != nil || a.Prior != nil || a.Verdicts != nil {
 			t.Errorf("seed %d, healthy and with no budget: %s", seed, record.Encode(a))
 		}
 	}

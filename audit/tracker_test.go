@@ -54,7 +54,8 @@ func checkSchema(t testing.TB, env *episode.Env, tool string, arguments json.Raw
 	var value any
 	err := json.Unmarshal(tools[slices.IndexFunc(tools, func(x world.Tool) bool { return x.Name == tool })].InputSchema, &schema)
 	resolved, resolveErr := schema.Resolve(nil)
-	if err = errors.Join(err, resolveErr, json.Unmarshal(arguments, &value)); err == nil {
+	err = errors.Join(err, resolveErr, json.Unmarshal(arguments, &value))
+	if err == nil {
 		err = resolved.Validate(value)
 	}
 	if err != nil {

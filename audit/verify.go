@@ -158,7 +158,8 @@ func differenceAcrossCPUs(stored, fresh *record.Audit) (part string, whole bool)
 		gap := math.Abs(step.Best - stored.Steps[i].Best)
 		otherCPU = otherCPU || gap > 0 && gap < rounding
 	}
-	switch part = difference(stored, fresh); {
+	part = difference(stored, fresh)
+	switch {
 	case otherCPU && widest <= drift:
 		alike := slices.EqualFunc(stored.Steps, fresh.Steps, func(a, b record.Step) bool { return math.Abs(a.Best-b.Best) < rounding })
 		return "", alike && widest < rounding && differenceInScores(stored, fresh) == ""

@@ -151,8 +151,8 @@ func (b *batch) whiten(p int, x []float64) {
 	}
 }
 
-// listen updates the sites, and what the batch says of each of its targets.
-func (b *batch) listen(step float64) {
+// updateSites updates the sites, and what the batch says of each of its targets.
+func (b *batch) updateSites(step float64) {
 	n := len(b.trials)
 	room := make([]float64, n*n+n)
 	pulls := room[n*n:] // K⁻¹ times the sites' surprise

@@ -102,15 +102,15 @@ func (f *family) addFaults(kind int, strata []stratum, symptoms *[phenotypes]sym
 // then looks locked until the signal is tested.
 const proxyRate = 0.4
 
-// blame adds up the odds of the faults, of which there is exactly one.
-type blame struct {
+// faultOdds adds up the odds of the faults, of which there is exactly one.
+type faultOdds struct {
 	locks, signals float64
 	priorLocks     float64 // locks, before any evidence
 }
 
-// sumBlame takes in the odds of some panels' targets. It adds afresh, since
+// sumOdds takes in the odds of some panels' targets. It adds afresh, since
 // odds can fall by too many powers of ten to subtract.
-func (r *Reader) sumBlame(changed []*panel) {
+func (r *Reader) sumOdds(changed []*panel) {
 	for _, p := range changed {
 		p.locks, p.signals = 0, 0
 		for _, t := range p.targets {
@@ -121,16 +121,16 @@ func (r *Reader) sumBlame(changed []*panel) {
 			}
 		}
 	}
-	r.blame.locks, r.blame.signals = 0, 0
+	r.faultOdds.locks, r.faultOdds.signals = 0, 0
 	for _, p := range r.panels {
-		r.blame.locks += p.locks
-		r.blame.signals += p.signals
+		r.faultOdds.locks += p.locks
+		r.faultOdds.signals += p.signals
 	}
 }
 
 // chances returns, for each state of a target, the chance that it is the
 // fault, and the chance that the target behaves so.
-func (b *blame) chances(t *target) (fault, behaves [states]float64) {
+func (b *faultOdds) chances(t *target) (fault, behaves [states]float64) {
 	signalScale := 1 - proxyRate + proxyRate*b.locks/b.priorLocks
 	total := b.locks + b.signals*signalScale
 	behaves[sound] = 1
@@ -159,7 +159,7 @@ func (r *Reader) Faults() (suspects []Suspect) {
 		return nil
 	}
 	for _, t := range r.targets {
-		chances, _ := r.blame.chances(t)
+		chances, _ := r.faultOdds.chances(t)
 		for i, f := range faultsOf(t.kind) {
 			suspects = append(suspects, Suspect{organism.Diagnosis{Target: t.name, Type: organism.FaultTypes()[f.index]}, chances[1+i]})
 		}
@@ -171,7 +171,7 @@ func (r *Reader) Faults() (suspects []Suspect) {
 // Belief is the probability of one fault.
 func (r *Reader) Belief(d organism.Diagnosis) float64 {
 	if t := r.named[d.Target]; t != nil {
-		chances, _ := r.blame.chances(t)
+		chances, _ := r.faultOdds.chances(t)
 		for i, f := range faultsOf(t.kind) {
 			if organism.FaultTypes()[f.index] == d.Type {
 				return chances[1+i]
@@ -186,7 +186,7 @@ func (r *Reader) Belief(d organism.Diagnosis) float64 {
 func (r *Reader) Diagnosis() (best organism.Diagnosis) {
 	highest := -1.0
 	for _, s := range r.Faults() {
-		chances, _ := r.blame.chances(r.named[s.Target])
+		chances, _ := r.faultOdds.chances(r.named[s.Target])
 		if score := s.Probability + chances[1] + chances[2]; score > highest {
 			best, highest = s.Diagnosis, score
 		}

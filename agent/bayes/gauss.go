@@ -129,21 +129,21 @@ func (n *normal) factor() (f factor) {
 	return f
 }
 
-// A blend gathers the moments of a mixture.
-type blend struct {
+// An accumulator gathers the moments of a mixture.
+type accumulator struct {
 	weight float64
 	first  vec
 	second mat
 }
 
-func (b *blend) add(weight float64, n *normal) {
+func (b *accumulator) add(weight float64, n *normal) {
 	b.weight += weight
 	b.first = b.first.plus(weight, n.mean)
 	b.second.add(weight, &n.cov)
 	b.second.addOuter(weight, n.mean)
 }
 
-func (b *blend) normal() (n normal) {
+func (b *accumulator) normal() (n normal) {
 	k := 1 / max(b.weight, tiny)
 	n.mean = vec{}.plus(k, b.first)
 	n.cov.add(k, &b.second)

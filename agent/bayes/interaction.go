@@ -53,9 +53,9 @@ func (in *interaction) share(reads, held float64) float64 {
 }
 
 // fitInteraction fits the simulated pairs. Two genes of a larger organism meet more rarely.
-func fitInteraction(s *census, genes int) (in interaction) {
+func fitInteraction(s *priorSample, genes int) (in interaction) {
 	var along, norm float64
-	for _, pair := range s.pairings {
+	for _, pair := range s.pairs {
 		for p := range phenotypes {
 			a, b := pair.traits[0].reads[p], pair.traits[1].reads[p]
 			exposed := pair.singles[0][p]*(1-a)*b + pair.singles[1][p]*(1-b)*a
@@ -66,7 +66,7 @@ func fitInteraction(s *census, genes int) (in interaction) {
 	in = interaction{cut: max(along, 0) / (norm + ridge), weights: vec{0.01, 0.01, 0.01}}
 
 	terms, misses := []vec{}, []float64{}
-	for _, pair := range s.pairings {
+	for _, pair := range s.pairs {
 		var o overlap
 		o.add(pair.traits[0])
 		o.add(pair.traits[1])

@@ -47,7 +47,7 @@ func (m mixture) weigh(likelihood *factor) (normal, float64) {
 		posteriors[i], weights[i] = m[i].weigh(likelihood)
 	}
 	evidence := normalise(weights[:len(m)])
-	var b blend
+	var b accumulator
 	for i := range m {
 		if weights[i] > 0 {
 			b.add(weights[i], &posteriors[i])
@@ -60,7 +60,8 @@ func (m mixture) weigh(likelihood *factor) (normal, float64) {
 func normalise(weights []float64) float64 {
 	top, sum := slices.Max(weights), 0.0
 	for i, w := range weights {
-		if weights[i] = 0; w > top-25 {
+		weights[i] = 0
+		if w > top-25 {
 			weights[i] = math.Exp(w - top)
 			sum += weights[i]
 		}
@@ -79,7 +80,7 @@ func fitMixture(samples []vec, rank func(vec) float64) mixture {
 	m := make(mixture, min(maxComponents, 1+len(samples)/samplesEach))
 	shares := make([]float64, len(m))
 	for round := range rounds {
-		var groups [maxComponents]blend
+		var groups [maxComponents]accumulator
 		for i, x := range samples {
 			if round == 0 {
 				clear(shares)
@@ -98,9 +99,9 @@ func fitMixture(samples []vec, rank func(vec) float64) mixture {
 		for k := range m {
 			// A small group understates its spread.
 			n, count := groups[k].normal(), groups[k].weight+0.1
-			doubt := diagonal((ridge + 0.01*(n.cov[0][0]+n.cov[1][1]+n.mean.dot(n.mean))) / count)
+			floor := diagonal((ridge + 0.01*(n.cov[0][0]+n.cov[1][1]+n.mean.dot(n.mean))) / count)
 			n.cov.add(3/count, &n.cov)
-			n.cov.add(1, &doubt)
+			n.cov.add(1, &floor)
 			m[k] = newComponent(count/float64(len(samples)), n)
 		}
 	}

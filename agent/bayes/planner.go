@@ -11,9 +11,9 @@ import (
 // about what is scored: the fault, and the tasks' answers to within the tolerance.
 // It is not safe for concurrent use.
 type Planner struct {
-	reader *Reader
-	offers []offer // by panel
-	turn   int
+	reader     *Reader
+	candidates []candidate // by panel
+	turn       int
 }
 
 // A Plan is an experiment and the information that is expected of it.
@@ -22,15 +22,17 @@ type Plan struct {
 	Bits          float64
 }
 
-// An offer is the best experiment that a search found.
-type offer struct {
+// A candidate is the best experiment that a search found.
+type candidate struct {
 	design
 	merit   float64
 	changes int // 1 more than the panel's at the time
 }
 
 // NewPlanner plans from a reader's beliefs, as they stand at each call.
-func NewPlanner(r *Reader) *Planner { return &Planner{reader: r, offers: make([]offer, len(r.panels))} }
+func NewPlanner(r *Reader) *Planner {
+	return &Planner{reader: r, candidates: make([]candidate, len(r.panels))}
+}
 
 // Best returns the most informative experiment that it can find.
 func (p *Planner) Best() Plan {
@@ -41,25 +43,25 @@ func (p *Planner) Best() Plan {
 	fresh := map[int]bool{}
 	search := func(i int) {
 		if !fresh[i] {
-			a := r.appraise(r.panels[i])
-			p.offers[i], fresh[i] = climb(r.panels[i].targets, a.starts(), a.bits), true
-			p.offers[i].changes = r.panels[i].changes + 1
+			a := r.newUtility(r.panels[i])
+			p.candidates[i], fresh[i] = greedySearch(r.panels[i].targets, a.starts(), a.bits), true
+			p.candidates[i].changes = r.panels[i].changes + 1
 		}
 	}
 	for i, panel := range r.panels {
-		if p.offers[i].changes != panel.changes+1 || r.config.Disease && p.turn%4 == 0 && i == p.turn/4%len(r.panels) {
+		if p.candidates[i].changes != panel.changes+1 || r.config.Disease && p.turn%4 == 0 && i == p.turn/4%len(r.panels) {
 			search(i)
 		}
 	}
 	for {
 		best := 0
-		for i := range p.offers {
-			if p.offers[i].merit > p.offers[best].merit {
+		for i := range p.candidates {
+			if p.candidates[i].merit > p.candidates[best].merit {
 				best = i
 			}
 		}
 		if fresh[best] || !r.config.Disease {
-			return Plan{p.offers[best].spell(), max(p.offers[best].merit, 0)}
+			return Plan{p.candidates[best].spell(), max(p.candidates[best].merit, 0)}
 		}
 		search(best)
 	}
@@ -79,19 +81,19 @@ func (p *Planner) Observe(interventions organism.Interventions, reading organism
 	for _, x := range d {
 		if !slices.Contains(panels, x.panel) && len(panels) < mostPanels {
 			panels = append(panels, x.panel)
-			a := r.appraise(x.panel)
+			a := r.newUtility(x.panel)
 			bits += a.taskBits(a.probe(d))
 		}
 	}
 	before := make([][states]float64, len(r.targets))
 	for i, t := range r.targets {
-		before[i], _ = r.blame.chances(t)
+		before[i], _ = r.faultOdds.chances(t)
 	}
 	if err := r.Observe(interventions, reading); err != nil {
 		return 0, err
 	}
 	for i, t := range r.targets {
-		after, _ := r.blame.chances(t)
+		after, _ := r.faultOdds.chances(t)
 		for state, chance := range after {
 			if chance > 0 && r.seeksFault() {
 				bits += chance * math.Log2(chance/max(before[i][state], tiny))
@@ -115,28 +117,28 @@ func dosesOf(targets []*target) (doses []dose) {
 	return doses
 }
 
-// climb searches for the design with the most merit. It tries the starts and
+// greedySearch searches for the design with the most merit. It tries the starts and
 // each dose alone, and extends the best.
-func climb(targets []*target, starts []design, merit func(design) float64) offer {
+func greedySearch(targets []*target, starts []design, merit func(design) float64) candidate {
 	doses := dosesOf(targets)
 	for _, d := range doses {
 		starts = append(starts, design{d})
 	}
-	best := offer{merit: math.Inf(-1)}
+	best := candidate{merit: math.Inf(-1)}
 	for _, d := range starts {
 		best.consider(d, merit)
 	}
 	return extend(best, doses, merit)
 }
 
-func (o *offer) consider(d design, merit func(design) float64) {
+func (o *candidate) consider(d design, merit func(design) float64) {
 	if m := merit(d); m > o.merit {
 		o.design, o.merit = d, m
 	}
 }
 
 // extend adds the best of the doses, one at a time, while that adds merit.
-func extend(best offer, doses []dose, merit func(design) float64) offer {
+func extend(best candidate, doses []dose, merit func(design) float64) candidate {
 	for size := len(best.design); size == len(best.design) && size < maxDoses; size++ {
 		base := best.design
 		for _, d := range doses {

@@ -65,9 +65,9 @@ func (r *Reader) Reveal(interventions organism.Interventions) error {
 		x.roleSupport[unread] -= 40
 		r.weigh(x.target)
 	}
-	r.settle(d[0].panel)
+	r.propagate(d[0].panel)
 	if d[1].panel != d[0].panel {
-		r.settle(d[1].panel)
+		r.propagate(d[1].panel)
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func (r *Reader) Predict(interventions organism.Interventions) (Forecast, error)
 		return Forecast{}, err
 	}
 	f := Forecast{organism.Readings{}, organism.Readings{}, organism.Readings{}}
-	for p, values := range r.imagine(t.design) {
+	for p, values := range r.sampleAnswers(t.design) {
 		slices.Sort(values)
 		label := r.labels[p]
 		f.Answer[label], f.Low[label], f.High[label] = bestWindow(values), values[len(values)/20], values[len(values)-1-len(values)/20]
@@ -161,9 +161,9 @@ func (r *Reader) valid(logits *[phenotypes]vec) (joint organism.Profile, valid b
 		(!r.config.Rules.DefeatAddition || organism.Add(rest, a, b).Distance(joint) > organism.Tolerance)
 }
 
-// imagine draws a task's answers from the posterior. The two doses' effects
+// sampleAnswers draws a task's answers from the posterior. The two doses' effects
 // have their mixtures' shapes, and the batch's correlations.
-func (r *Reader) imagine(d design) (values [phenotypes][]float64) {
+func (r *Reader) sampleAnswers(d design) (values [phenotypes][]float64) {
 	const fewest, wanted, mostDraws = 100, 1500, 20000
 	// The approximations leave the posterior a little narrow.
 	const caution = 1.08
@@ -185,7 +185,7 @@ func (r *Reader) imagine(d design) (values [phenotypes][]float64) {
 	samplers := [2]*sampler{r.newSampler(d[0]), r.newSampler(d[1])}
 	for draw := 0; len(values[0]) < fewest || len(values[0]) < wanted && draw < mostDraws; draw++ {
 		role := pick(dice, shared)
-		first, second, scale := samplers[0].draw(dice, role), samplers[1].draw(dice, role), roughness(dice)
+		first, second, scale := samplers[0].draw(dice, role), samplers[1].draw(dice, role), interactionScale(dice)
 		var logits [phenotypes]vec
 		for p := range logits {
 			means := vec{probes[0].logits[p].mean, probes[1].logits[p].mean, probes[2].logits[p].mean}
@@ -201,9 +201,9 @@ func (r *Reader) imagine(d design) (values [phenotypes][]float64) {
 	return values
 }
 
-// roughness scales an interaction, keeping its variance: most pairs hardly
+// interactionScale scales an interaction, keeping its variance: most pairs hardly
 // interact, and a few do strongly.
-func roughness(dice *rand.Rand) float64 {
+func interactionScale(dice *rand.Rand) float64 {
 	if dice.IntN(5) == 0 {
 		return 2
 	}
@@ -218,7 +218,8 @@ func pick(dice *rand.Rand, weights []float64) int {
 	}
 	left := total * dice.Float64()
 	for i, w := range weights {
-		if left -= w; left < 0 {
+		left -= w
+		if left < 0 {
 			return i
 		}
 	}
@@ -244,7 +245,7 @@ func (r *Reader) newSampler(d dose) *sampler {
 	for role := range s.weights {
 		s.weights[role] = make([]float64, len(f.classes))
 	}
-	_, behaves := r.blame.chances(d.target)
+	_, behaves := r.faultOdds.chances(d.target)
 	weights := r.weighClasses(d.target).classes
 	for state, span := range f.spans() {
 		normalise(weights[span[0]:span[1]])

@@ -33,10 +33,10 @@ func priorOf(c organism.Config) *prior {
 }
 
 func fitPrior(c organism.Config) *prior {
-	s := takeCensus(c)
+	s := samplePrior(c)
 	p := &prior{interaction: fitInteraction(s, c.Genes)}
 	for kind := range p.strata {
-		p.strata[kind] = append(fitStrata(s.specimens, kind), vagueStratum(kind))
+		p.strata[kind] = append(fitStrata(s.targets, kind), vagueStratum(kind))
 	}
 	for i := range p.admissible {
 		p.faultChance[i], p.admissible[i] = 1, (s.admitted[i]+1)/(s.possible[i]+2)
@@ -47,7 +47,7 @@ func fitPrior(c organism.Config) *prior {
 	return p
 }
 
-func fitStrata(specimens []specimen, kind int) (strata []stratum) {
+func fitStrata(targets []targetSample, kind int) (strata []stratum) {
 	const fewest = 8
 	edges := []float64{0.06, 0.17, 0.35, 0.55, 0.72, 0.87, 0.96}
 	if kind != gene {
@@ -55,13 +55,14 @@ func fitStrata(specimens []specimen, kind int) (strata []stratum) {
 	}
 	bins := make([]struct{ own, other []vec }, len(edges)+1)
 	total := 0
-	for _, x := range specimens {
+	for _, x := range targets {
 		if x.kind != kind {
 			continue
 		}
 		i, _ := slices.BinarySearch(edges, x.level)
 		for p, effects := range x.effects {
-			if total++; p == x.role {
+			total++
+			if p == x.role {
 				bins[i].own = append(bins[i].own, effects)
 			} else {
 				bins[i].other = append(bins[i].other, effects)

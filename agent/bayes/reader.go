@@ -33,11 +33,11 @@ type Reader struct {
 	genes      int
 	named      map[string]*target
 	panels     []*panel
-	blame      blame
+	faultOdds  faultOdds
 	roleWeight [unread + 1]float64 // logs
 	tasks      []*task
 
-	scratch weighing
+	scratch classPosterior
 }
 
 // A panel is a run of targets whose experiments share a batch, while it has room.
@@ -45,7 +45,7 @@ type panel struct {
 	targets []*target
 	*batch
 	changes        int     // counts what could alter a plan
-	locks, signals float64 // its part of the blame
+	locks, signals float64 // its part of the faultOdds
 }
 
 // An organism with more targets than onePanel is split into panels of panelSize.
@@ -99,10 +99,10 @@ func (r *Reader) formPanels() {
 		}
 		r.panels = append(r.panels, p)
 	}
-	r.sumBlame(r.panels)
-	r.blame.priorLocks = max(r.blame.locks, tiny)
+	r.sumOdds(r.panels)
+	r.faultOdds.priorLocks = max(r.faultOdds.locks, tiny)
 	for _, t := range r.targets {
-		r.portray(t)
+		r.summarise(t)
 	}
 }
 
@@ -160,7 +160,8 @@ func (r *Reader) observe(interventions organism.Interventions, reading organism.
 	t := &trial{layout: layout{design: d}, exact: exact}
 	for p, label := range r.labels {
 		y, ok := reading[label]
-		if t.reading[p] = y; !ok || !(organism.Range{0, 1}).Contains(y) {
+		t.reading[p] = y
+		if !ok || !(organism.Range{0, 1}).Contains(y) {
 			return fmt.Errorf("the reading needs a value from 0 to 1 for %s", label)
 		}
 	}
@@ -172,7 +173,7 @@ func (r *Reader) observe(interventions organism.Interventions, reading organism.
 		p.batch = r.newBatch()
 	}
 	p.add(t)
-	r.settle(p)
+	r.propagate(p)
 	return nil
 }
 

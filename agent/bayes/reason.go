@@ -30,7 +30,7 @@ func (s Suspect) String() string {
 func (s *Scientist) planReason(plan Plan) string {
 	r := s.Reader
 	d, _ := r.read(plan.Interventions) // which the planner spelt
-	e := r.appraise(r.home(d))
+	e := r.newUtility(r.home(d))
 	topic := "the fault"
 	if x := e.probe(d); s.Config.Predict && e.taskBits(x) >= e.faultBits(x) {
 		topic = "how pairs of genes act together"

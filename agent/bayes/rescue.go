@@ -19,16 +19,18 @@ func (r *Reader) Treatment() (treatment organism.Interventions, restored float64
 		restored, broken := r.recovery(d)
 		return restored - collateralCost*broken - doseCost*float64(len(d))
 	}
-	var offers []offer
-	add := func(d design) { offers = append(offers, offer{design: d, merit: merit(d)}) }
-	rank := func() { slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.merit, a.merit) }) }
+	var candidates []candidate
+	add := func(d design) { candidates = append(candidates, candidate{design: d, merit: merit(d)}) }
+	rank := func() {
+		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.merit, a.merit) })
+	}
 
 	for _, d := range dosesOf(r.targets) {
 		add(design{d})
 	}
 	rank()
 	var doses []dose
-	for _, o := range offers[:min(len(offers), mostDoses)] {
+	for _, o := range candidates[:min(len(candidates), mostDoses)] {
 		doses = append(doses, o.design[0])
 	}
 	// Two doses can cancel where neither helps alone.
@@ -45,8 +47,8 @@ func (r *Reader) Treatment() (treatment organism.Interventions, restored float64
 		}
 	}
 	rank()
-	best := offers[0]
-	for _, start := range offers[:min(len(offers), mostStarts)] {
+	best := candidates[0]
+	for _, start := range candidates[:min(len(candidates), mostStarts)] {
 		pool := doses
 		if len(r.panels) > 1 {
 			pool = slices.Concat(doses, dosesOf(r.home(start.design).targets))

@@ -17,26 +17,26 @@ type target struct {
 
 	// The rest follows from those, by Reader.weigh.
 	weighed [phenotypes]factor // the likelihood at the time
-	given   [states]portrait
+	given   [states]moments
 	odds    [states]float64 // of each fault, against the target's being sound
-	portrait
+	moments
 }
 
-// A portrait sums up a distribution of a target's effects.
-type portrait struct {
+// moments sum up a distribution of a target's effects.
+type moments struct {
 	effects [phenotypes]normal
 	spill   vec
 	reads   organism.Profile
 }
 
-// A sitting gathers the portrait of a mixture.
-type sitting struct {
-	effects [phenotypes]blend
+// A momentSum gathers the moments of a mixture.
+type momentSum struct {
+	effects [phenotypes]accumulator
 	spill   vec
 	reads   organism.Profile
 }
 
-func (s *sitting) add(weight float64, part *portrait) {
+func (s *momentSum) add(weight float64, part *moments) {
 	for p := range s.effects {
 		s.effects[p].add(weight, &part.effects[p])
 		s.reads[p] += weight * part.reads[p]
@@ -44,7 +44,7 @@ func (s *sitting) add(weight float64, part *portrait) {
 	s.spill = s.spill.plus(weight, part.spill)
 }
 
-func (s *sitting) portrait() (whole portrait) {
+func (s *momentSum) moments() (whole moments) {
 	k := 1 / max(s.effects[0].weight, tiny)
 	for p := range s.effects {
 		whole.effects[p], whole.reads[p] = s.effects[p].normal(), k*s.reads[p]
@@ -53,26 +53,26 @@ func (s *sitting) portrait() (whole portrait) {
 	return whole
 }
 
-// mixed is the target's portrait with these weights on its states.
-func (t *target) mixed(weights [states]float64) portrait {
-	var s sitting
+// mixed is the target's moments with these weights on its states.
+func (t *target) mixed(weights [states]float64) moments {
+	var s momentSum
 	for state, weight := range weights {
 		if weight > 0 {
 			s.add(weight, &t.given[state])
 		}
 	}
-	return s.portrait()
+	return s.moments()
 }
 
-// A weighing is room for the posterior of each mixture and class of a family.
-type weighing struct {
+// A classPosterior is room for the posterior of each mixture and class of a family.
+type classPosterior struct {
 	posteriors [phenotypes][]normal
 	evidence   [phenotypes][]float64
 	classes    []float64 // log weights
 }
 
 // weighClasses sets r.scratch to the posterior of a target's classes.
-func (r *Reader) weighClasses(t *target) *weighing {
+func (r *Reader) weighClasses(t *target) *classPosterior {
 	w, f := &r.scratch, &r.families[t.kind]
 	for p, mixtures := range f.mixtures {
 		w.posteriors[p], w.evidence[p] = w.posteriors[p][:0], w.evidence[p][:0]
@@ -103,20 +103,20 @@ func (r *Reader) weigh(t *target) {
 	for state, span := range f.spans() {
 		first, end := span[0], span[1]
 		evidence[state] = normalise(w.classes[first:end])
-		var s sitting
+		var s momentSum
 		for i := first; i < end; i++ {
 			if w.classes[i] > 1e-7 {
-				s.add(w.classes[i], w.portrait(t.kind, &f.classes[i], new(portrait)))
+				s.add(w.classes[i], w.moments(t.kind, &f.classes[i], new(moments)))
 			}
 		}
-		t.given[state] = s.portrait()
+		t.given[state] = s.moments()
 		if state != sound {
 			t.odds[state] = math.Exp(min(max(evidence[state]-evidence[sound], -150), 150)) * r.faultWeight[t.kind][state]
 		}
 	}
 }
 
-func (w *weighing) portrait(kind int, c *class, out *portrait) *portrait {
+func (w *classPosterior) moments(kind int, c *class, out *moments) *moments {
 	for p, part := range c.parts {
 		n := &w.posteriors[p][part]
 		out.effects[p] = *n

@@ -71,7 +71,8 @@ func TestCoefficientsAndNoiseHaveTheStatedSpread(t *testing.T) {
 		a, b := run(e, "clamp-x-1").Result.(circuit.Measurement), run(e, "clamp-x-1").Result.(circuit.Measurement)
 		c := truth(e).Coefficients
 		for i, value := range [...]float64{c.BX, c.WU, c.WV, c.BY, c.WX, c.YU, c.YV} {
-			if squares[i] += value * value; math.Abs(value) > limits[i] {
+			squares[i] += value * value
+			if math.Abs(value) > limits[i] {
 				t.Fatalf("seed %d is outside the prior: %+v", seed, c)
 			}
 		}

@@ -46,7 +46,8 @@ func readMatrix(arguments toolargs.Value) (matrix Matrix, err error) {
 		return matrix, fmt.Errorf("the prediction must be a list of %d rows, one for each query, not %s", NumQueries, toolargs.Quote(fields[0].Raw))
 	}
 	for i, row := range rows {
-		if matrix[i], err = readPair(row); err != nil {
+		matrix[i], err = readPair(row)
+		if err != nil {
 			return matrix, fmt.Errorf("row %d: %w", i+1, err)
 		}
 	}
@@ -56,7 +57,8 @@ func readMatrix(arguments toolargs.Value) (matrix Matrix, err error) {
 // readPair takes [x, y], or an object that names them.
 func readPair(row toolargs.Value) (pair Pair, err error) {
 	values, ok := items(row, len(pair))
-	if row = toolargs.Unwrap(row); row.IsObject() {
+	row = toolargs.Unwrap(row)
+	if row.IsObject() {
 		values, err = toolargs.Fields(row, toolargs.Field{"x"}, toolargs.Field{"y"})
 	} else if !ok {
 		err = fmt.Errorf("%s is not a list of two numbers, x and y", toolargs.Quote(row.Raw))
@@ -77,7 +79,8 @@ func checkValue(value float64) error {
 
 // items returns the items of a list, if there are exactly n.
 func items(list toolargs.Value, n int) (found []toolargs.Value, ok bool) {
-	if list = toolargs.Unwrap(list); list.IsArray() {
+	list = toolargs.Unwrap(list)
+	if list.IsArray() {
 		list.ForEach(func(_, item toolargs.Value) bool {
 			found = append(found, item)
 			return len(found) <= n

@@ -103,7 +103,8 @@ func entries(collection toolargs.Value, key, value toolargs.Field, visit func(ke
 		}
 		return visit(name, fields[1])
 	}
-	switch collection = toolargs.Unwrap(collection); {
+	collection = toolargs.Unwrap(collection)
+	switch {
 	case collection.IsArray():
 		return toolargs.Each(collection, entry)
 	case !collection.IsObject():
@@ -173,7 +174,8 @@ func (r Reader) prediction(arguments toolargs.Value) (taskID string, profile Pro
 	if err != nil {
 		return "", profile, err
 	}
-	if taskID, err = toolargs.Text(fields[0], "task_id"); err != nil {
+	taskID, err = toolargs.Text(fields[0], "task_id")
+	if err != nil {
 		return "", profile, err
 	}
 	var given [NumPhenotypes]bool

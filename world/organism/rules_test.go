@@ -138,7 +138,8 @@ func TestNoOrderOfCallsBeatsTheStandardRules(t *testing.T) {
 				if both(tool, e, e).Refused() {
 					return
 				}
-				if measured = append(measured, e); len(unanswered) > 0 || len(measured) > 6 {
+				measured = append(measured, e)
+				if len(unanswered) > 0 || len(measured) > 6 {
 					t.Fatalf("measurement %d of 6 was allowed with %d tasks open", len(measured), len(unanswered))
 				}
 			}

@@ -40,13 +40,15 @@ func (World) Configure(given world.Settings, file []byte) (world.Condition, erro
 	}
 	c := new(Condition)
 	if file != nil {
-		if c.fixed, err = Parse(file); err != nil {
+		c.fixed, err = Parse(file)
+		if err != nil {
 			return nil, err
 		}
 		if err := adopt(s, c.fixed); err != nil {
 			return nil, err
 		}
-		if c.file, err = c.fixed.Marshal(); err != nil {
+		c.file, err = c.fixed.Marshal()
+		if err != nil {
 			return nil, err
 		}
 		if err := c.fixed.settleFromFile(); err != nil {
@@ -56,7 +58,8 @@ func (World) Configure(given world.Settings, file []byte) (world.Condition, erro
 	about.FillDefaults(s)
 	simplify(s, c.fixed)
 	c.Config = NewConfig(s)
-	if err = c.check(); err == nil && file == nil {
+	err = c.check()
+	if err == nil && file == nil {
 		err = c.checkPrior()
 	}
 	if err != nil {

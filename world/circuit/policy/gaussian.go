@@ -93,9 +93,9 @@ func (m *matrix) cholesky() (lower matrix) {
 	return lower
 }
 
-// stakes returns the matrix S for which a small error e in the coefficients
+// lossMatrix returns the matrix S for which a small error e in the coefficients
 // adds e'Se to the squared error of the predictions.
-func (v *vector) stakes() (s matrix) {
+func (v *vector) lossMatrix() (s matrix) {
 	for _, q := range circuit.Queries() {
 		_, gradients := v.linearise(q)
 		s.addSquare(1, &gradients[0])
@@ -128,19 +128,19 @@ func (g *gaussian) update(row *vector, reading float64) float64 {
 	return variance / noiseVariance
 }
 
-// rehearse narrows the belief as an experiment with these gradients would,
+// narrow shrinks the belief as an experiment with these gradients would,
 // whatever it read. It returns what update does.
-func (g *gaussian) rehearse(rows *[2]vector) float64 {
+func (g *gaussian) narrow(rows *[2]vector) float64 {
 	first := g.update(&rows[0], g.mean.dot(&rows[0]))
 	return float64(first * g.update(&rows[1], g.mean.dot(&rows[1])))
 }
 
 // riskAfter is the squared error to expect of the predictions, summed over the
 // queries, after one more experiment.
-func (g gaussian) riskAfter(rows *[2]vector, stakes *matrix) (risk float64) {
-	g.rehearse(rows)
-	for i := range stakes {
-		risk += stakes[i].dot(&g.covariance[i])
+func (g gaussian) riskAfter(rows *[2]vector, lossMatrix *matrix) (risk float64) {
+	g.narrow(rows)
+	for i := range lossMatrix {
+		risk += lossMatrix[i].dot(&g.covariance[i])
 	}
 	return risk
 }

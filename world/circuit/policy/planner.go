@@ -19,7 +19,7 @@ const (
 // that one, tell the reader, and plan again.
 func Plan(r *Reader, left Allowance) []int {
 	around := r.laplace.mean.boxed()
-	stakes := around.stakes()
+	lossMatrix := around.lossMatrix()
 	var rows [circuit.NumActions][2]vector
 	for action := range rows {
 		_, rows[action] = around.linearise(actions[action].Query)
@@ -28,10 +28,10 @@ func Plan(r *Reader, left Allowance) []int {
 	complete := func(others []int) int {
 		belief, left := r.laplace, left
 		for _, action := range others {
-			belief.rehearse(&rows[action])
+			belief.narrow(&rows[action])
 			left.Spend(action)
 		}
-		action, _ := left.best(func(action int) float64 { return -belief.riskAfter(&rows[action], &stakes) })
+		action, _ := left.best(func(action int) float64 { return -belief.riskAfter(&rows[action], &lossMatrix) })
 		return action
 	}
 
@@ -50,7 +50,7 @@ func Plan(r *Reader, left Allowance) []int {
 
 	var shrinkage [circuit.NumActions]float64
 	for action := range rows {
-		shrinkage[action] = new(r.laplace).rehearse(&rows[action])
+		shrinkage[action] = new(r.laplace).narrow(&rows[action])
 	}
 	slices.SortStableFunc(plan, func(a, b int) int { return cmp.Compare(shrinkage[b], shrinkage[a]) })
 	return plan
@@ -69,7 +69,7 @@ func BestGain(r *Reader, left Allowance) float64 {
 	_, gain := left.best(func(action int) (sum float64) {
 		for _, scenario := range scenarios {
 			_, rows := scenario.linearise(actions[action].Query)
-			sum += bits(new(r.laplace).rehearse(&rows))
+			sum += bits(new(r.laplace).narrow(&rows))
 		}
 		return float64(sum / numScenarios)
 	})

@@ -86,7 +86,8 @@ func TestReaderIsCalibrated(t *testing.T) {
 						continue
 					}
 					z := (target[node] - mean[i][node]) / deviation[i][node]
-					if total, squares = total+1, squares+z*z; math.Abs(z) < 1.645 {
+					total, squares = total+1, squares+z*z
+					if math.Abs(z) < 1.645 {
 						covered++
 					}
 				}
@@ -114,7 +115,8 @@ func TestPlansKeepToTheRules(t *testing.T) {
 	for seed := range int64(45) {
 		_, r, left := study(seed, int(seed%9))
 		for _, action := range Plan(r, left) {
-			if left.Spend(action); left.Runs[action] > circuit.MaxReplicates {
+			left.Spend(action)
+			if left.Runs[action] > circuit.MaxReplicates {
 				t.Fatalf("seed %d: %s is planned too often", seed, actions[action].ID)
 			}
 		}

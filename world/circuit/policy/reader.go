@@ -111,7 +111,8 @@ func (r *Reader) sample() []sample {
 	samples, highest := make([]sample, 0, numDraws), math.Inf(-1)
 	for _, draw := range draws() {
 		v := centre
-		if v.add(widening, new(root.times(&draw))); v == v.boxed() {
+		v.add(widening, new(root.times(&draw)))
+		if v == v.boxed() {
 			logWeight := float64((draw.dot(&draw) - r.misfit(v.circuit())) / 2)
 			samples, highest = append(samples, sample{v.circuit(), logWeight}), max(highest, logWeight)
 		}

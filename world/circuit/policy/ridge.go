@@ -35,10 +35,10 @@ func (r *ridge) Observe(o circuit.Observation) {
 func (r *ridge) Predict() circuit.Matrix { return r.fit.mean.circuit().Targets() }
 
 func (r *ridge) greediest(left Allowance) int {
-	stakes, fitted := r.fit.mean.stakes(), r.fit.mean.circuit()
+	lossMatrix, fitted := r.fit.mean.lossMatrix(), r.fit.mean.circuit()
 	action, _ := left.best(func(action int) float64 {
 		q := actions[action].Query
-		return -r.fit.riskAfter(new(weightedRows(q, fitted.Respond(q))), &stakes)
+		return -r.fit.riskAfter(new(weightedRows(q, fitted.Respond(q))), &lossMatrix)
 	})
 	return action
 }

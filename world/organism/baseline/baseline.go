@@ -23,7 +23,7 @@ func Random(_ context.Context, episode agent.Episode) error {
 	return l.End()
 }
 
-// Heuristic blocks each gene once and adds the effects. It blames, as locked
+// Heuristic blocks each gene once and adds the effects. It diagnoses, as locked
 // high, the gene that moves the aberrant phenotypes most.
 func Heuristic(ctx context.Context, episode agent.Episode) error {
 	l := lab.Open(episode)

@@ -19,7 +19,7 @@ const (
 )
 
 // CausalSweep blocks each gene, boosts the most influential, and adds effects
-// in logit space. It blames, and treats, the lock whose opposite verb best
+// in logit space. It diagnoses, and treats, the lock whose opposite verb best
 // restores the aberrant phenotypes.
 func CausalSweep(ctx context.Context, episode agent.Episode) error {
 	l := lab.Open(episode)

@@ -47,7 +47,7 @@ func (f *Findings) require(guarantee string, holds bool) {
 // Check examines an instance.
 func Check(in *organism.Instance) (Findings, error) {
 	f := Findings{Held: map[string]bool{Drawn: true}}
-	exported, err := reread(*in.Organism)
+	exported, err := roundTrip(*in.Organism)
 	if err != nil {
 		return f, err
 	}
@@ -63,13 +63,14 @@ func Check(in *organism.Instance) (Findings, error) {
 	}
 	cured := *in.Organism
 	cured.Fault, cured.Rest = nil, in.HealthyRest
-	if exported, err = reread(cured); err == nil {
+	exported, err = roundTrip(cured)
+	if err == nil {
 		f.checkHealthy(exported)
 	}
 	return f, err
 }
 
-func reread(o organism.Organism) (*organism.Organism, error) {
+func roundTrip(o organism.Organism) (*organism.Organism, error) {
 	file, err := o.Marshal()
 	if err != nil {
 		return nil, err
@@ -87,7 +88,8 @@ func (f *Findings) checkAnatomy(o *organism.Organism) {
 	}
 	f.require(Readouts, !slices.Contains(read, false))
 	for _, gene := range o.Genes {
-		if f.Edges += len(gene.Inputs); gene.Latent {
+		f.Edges += len(gene.Inputs)
+		if gene.Latent {
 			f.Latent++
 		}
 	}

@@ -12,7 +12,8 @@ import (
 func PlainSolve(o *organism.Organism, doses ...organism.Dose) (profile organism.Profile, settled bool) {
 	for _, damping := range []float64{0, 0.5} {
 		var state []float64
-		if state, settled = iterate(o, doses, damping); !settled {
+		state, settled = iterate(o, doses, damping)
+		if !settled {
 			continue
 		}
 		for i, p := range o.Phenotypes {
@@ -55,7 +56,8 @@ func iterate(o *organism.Organism, doses []organism.Dose, damping float64) (stat
 			step = max(step, math.Abs(level-state[i]))
 			next[i] = damping*state[i] + (1-damping)*level
 		}
-		if state, next = next, state; step < 1e-11 {
+		state, next = next, state
+		if step < 1e-11 {
 			return state, true
 		}
 	}

@@ -39,7 +39,8 @@ type Spread struct {
 }
 
 func (s *Spread) add(x float64) {
-	if s.N++; s.N == 1 {
+	s.N++
+	if s.N == 1 {
 		s.Min, s.Max = x, x
 	}
 	s.Sum, s.Min, s.Max = s.Sum+x, min(s.Min, x), max(s.Max, x)
@@ -104,7 +105,8 @@ func examine(ctx context.Context, env *episode.Env, seed int64) (func(*Survey), 
 func (s *Survey) count(seed int64, held map[string]bool, undrawn error) {
 	passed := true
 	for guarantee, holds := range held {
-		if s.Checked[guarantee]++; !holds {
+		s.Checked[guarantee]++
+		if !holds {
 			s.Broken[guarantee]++
 			passed = false
 		}

@@ -93,7 +93,8 @@ func readDoses(o *organism.Organism, pairs []string) ([]organism.Dose, error) {
 			return nil, fmt.Errorf("%.40q is not like G001=BLOCK", pair)
 		}
 		var err error
-		if doses[i], err = reader.Dose(target, verb); err != nil {
+		doses[i], err = reader.Dose(target, verb)
+		if err != nil {
 			return nil, err
 		}
 	}

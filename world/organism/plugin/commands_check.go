@@ -59,7 +59,8 @@ addition" is under published rules. Settings take comma lists, and multiply.`,
 		for i := 0; i < len(envs) && err == nil; i++ {
 			surveys[i], err = guarantee.Run(cmd.Context(), envs[i], seeds, func() { _ = bar.Add(1) })
 		}
-		if _ = bar.Finish(); err != nil {
+		_ = bar.Finish()
+		if err != nil {
 			return err
 		}
 		return printSurveys(cmd.OutOrStdout(), envNames(envs), surveys)

@@ -7,12 +7,12 @@ import (
 	"luca/world/organism"
 )
 
-// An appraisal values experiments on one panel, at one moment.
-type appraisal struct {
+// A utility values experiments on one panel, at one moment.
+type utility struct {
 	*panel
 	goals []goal
-	// otherwise is each target's portrait, should the fault lie elsewhere.
-	otherwise map[*target]*portrait
+	// otherwise is each target's moments, should the fault lie elsewhere.
+	otherwise map[*target]*moments
 	singles   map[dose]*probe
 }
 
@@ -27,14 +27,14 @@ type goal struct {
 // resolution is the error in a phenotype below which more precision is worth little.
 const resolution = 0.06
 
-func (r *Reader) appraise(p *panel) *appraisal {
-	a := &appraisal{panel: p, otherwise: map[*target]*portrait{}, singles: map[dose]*probe{}}
+func (r *Reader) newUtility(p *panel) *utility {
+	a := &utility{panel: p, otherwise: map[*target]*moments{}, singles: map[dose]*probe{}}
 	if !r.config.Predict {
 		return a
 	}
 	for _, t := range r.tasks {
 		if t.open && (t.design[0].panel == p || t.design[1].panel == p) {
-			a.aim(t.design, 1)
+			a.addGoal(t.design, 1)
 		}
 	}
 	if hidden := r.config.NumTasks - len(r.tasks); hidden > 0 {
@@ -43,7 +43,7 @@ func (r *Reader) appraise(p *panel) *appraisal {
 	return a
 }
 
-func (a *appraisal) aim(d design, weight float64) {
+func (a *utility) addGoal(d design, weight float64) {
 	g := goal{probe: a.probe(d), weight: weight}
 	for p, z := range g.logits {
 		y, _ := z.respond()
@@ -53,7 +53,7 @@ func (a *appraisal) aim(d design, weight float64) {
 }
 
 // guessTasks draws tasks that have a gene in the panel, as the world might.
-func (a *appraisal) guessTasks(hidden float64) {
+func (a *utility) guessTasks(hidden float64) {
 	r := a.reader
 	dice := rand.New(rand.NewPCG(uint64(a.targets[0].index), uint64(a.changes)))
 	reads, mass := make([]float64, len(a.targets)), 0.0
@@ -76,7 +76,8 @@ func (a *appraisal) guessTasks(hidden float64) {
 		pair := [2]dose{{x, dice.IntN(3)}, {y, dice.IntN(3)}}
 		design(pair[:]).sorted()
 		if a.plausible(pair, dice) {
-			if total++; counts[pair] == 0 {
+			total++
+			if counts[pair] == 0 {
 				found = append(found, pair)
 			}
 			counts[pair]++
@@ -84,18 +85,18 @@ func (a *appraisal) guessTasks(hidden float64) {
 	}
 	share := min(1, 2*mass/float64(r.config.NumReadout()))
 	for _, pair := range found {
-		a.aim(pair[:], hidden*share*counts[pair]/total)
+		a.addGoal(pair[:], hidden*share*counts[pair]/total)
 	}
 }
 
 // plausible reports whether one rough draw of a pair's effects makes a valid task.
-func (a *appraisal) plausible(pair [2]dose, dice *rand.Rand) bool {
+func (a *utility) plausible(pair [2]dose, dice *rand.Rand) bool {
 	var o overlap
 	for _, d := range pair {
 		o.add(d.shared(d.slot))
 	}
 	var logits [phenotypes]vec
-	scale := roughness(dice)
+	scale := interactionScale(dice)
 	for p := range logits {
 		rest := a.reader.symptoms[p].mean
 		logits[p][2] = rest + scale*math.Sqrt(a.reader.prior.interaction.covariance(&o, p))*dice.NormFloat64()
@@ -110,7 +111,7 @@ func (a *appraisal) plausible(pair [2]dose, dice *rand.Rand) bool {
 }
 
 // starts offers the search the likely tasks themselves, and the panel's signals all switched off.
-func (a *appraisal) starts() (starts []design) {
+func (a *utility) starts() (starts []design) {
 	for _, g := range a.goals {
 		if g.design[0].panel == g.design[1].panel {
 			starts = append(starts, g.design)
@@ -129,7 +130,7 @@ func (a *appraisal) starts() (starts []design) {
 }
 
 // bits is the information that is expected of an experiment.
-func (a *appraisal) bits(d design) float64 {
+func (a *utility) bits(d design) float64 {
 	if a.reader.looksUp(d) {
 		return math.Inf(-1)
 	}
@@ -139,7 +140,7 @@ func (a *appraisal) bits(d design) float64 {
 
 // taskBits is how far the best linear use of a reading narrows the tasks' answers.
 // A task counts for the mean of its phenotypes, as it does in the score.
-func (a *appraisal) taskBits(x *probe) (bits float64) {
+func (a *utility) taskBits(x *probe) (bits float64) {
 	var precision organism.Profile
 	for p, z := range x.logits {
 		y, slope := a.reader.noise.respond(z)

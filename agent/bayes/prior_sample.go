@@ -39,36 +39,36 @@ func verbsOf(kind int) []organism.Verb {
 	return organism.SignalVerbs()
 }
 
-// A specimen is one target of a simulated organism.
-type specimen struct {
+// A targetSample is one target of a simulated organism.
+type targetSample struct {
 	target     organism.Target
 	kind, role int
 	level      float64         // a gene's at rest, or how hard a signal acts, from 0 to 1
 	effects    [phenotypes]vec // in logits
 }
 
-// A pairing is two doses given together to a simulated organism.
-type pairing struct {
+// A pairSample is two doses given together to a simulated organism.
+type pairSample struct {
 	traits  [2]trait
 	singles [2]organism.Profile
 	joint   organism.Profile
 }
 
-// A census is what the equations give for organisms drawn from a public prior.
+// A priorSample is what the equations give for organisms drawn from a public prior.
 // Its keys are fixed, and have nothing to do with any episode's.
-type census struct {
-	config    organism.Config // of the simulated organisms
-	specimens []specimen
-	pairings  []pairing
+type priorSample struct {
+	config  organism.Config // of the simulated organisms
+	targets []targetSample
+	pairs   []pairSample
 	// For each fault type: the organisms that would get it if types were drawn
 	// among those admitted, and its admissible faults and possible ones.
 	chosen, admitted, possible [3]float64
-	// setbacks counts skipped twins and states that never settled, which bounds the time that odd settings take.
-	setbacks int
+	// failures counts skipped twins and states that never settled, which bounds the time that odd settings take.
+	failures int
 }
 
-// standIn returns settings that are quick to simulate, and give a gene as many inputs as c does.
-func standIn(c organism.Config) organism.Config {
+// reduced returns settings that are quick to simulate, and give a gene as many inputs as c does.
+func reduced(c organism.Config) organism.Config {
 	const mostGenes = 160
 	if c.Genes > mostGenes && !c.Rules.SizeInvariant {
 		c.InterDensity = min(1, c.InterDensity*float64(c.Genes)/mostGenes)
@@ -78,9 +78,9 @@ func standIn(c organism.Config) organism.Config {
 	return c
 }
 
-func takeCensus(c organism.Config) *census {
-	const genesWanted, mostSetbacks = 6000, 300
-	s := &census{config: standIn(c)}
+func samplePrior(c organism.Config) *priorSample {
+	const genesWanted, mostFailures = 6000, 300
+	s := &priorSample{config: reduced(c)}
 	condition := organism.Condition{Config: s.config}
 	dice := portable.NewStream(world.Key{}.For("bayes pairs"))
 	// Signals are scarcer than genes, so further organisms give only theirs.
@@ -89,22 +89,22 @@ func takeCensus(c organism.Config) *census {
 	if c.Disease {
 		wanted *= 3
 	}
-	for draw, drawn := 0, 0; drawn < wanted && s.setbacks < mostSetbacks; draw++ {
-		in, err := condition.Draw(context.Background(), world.Key{}.For("bayes census", int64(draw)))
+	for draw, drawn := 0, 0; drawn < wanted && s.failures < mostFailures; draw++ {
+		in, err := condition.Draw(context.Background(), world.Key{}.For("bayes census", int64(draw))) // another purpose would draw another prior
 		if errors.Is(err, world.ErrSkipped) {
-			s.setbacks++
+			s.failures++
 			continue
 		} else if err != nil {
 			break // the vague strata must do
 		}
 		drawn++
 		// A persistent signal drives genes to levels that no healthy organism shows.
-		s.examine(in.Organism, drawn <= whole, drawn <= whole && c.Disease && drawn%4 == 0, dice)
+		s.addOrganism(in.Organism, drawn <= whole, drawn <= whole && c.Disease && drawn%4 == 0, dice)
 	}
 	return s
 }
 
-func (s *census) examine(o *organism.Organism, whole, persist bool, dice *portable.Stream) {
+func (s *priorSample) addOrganism(o *organism.Organism, whole, persist bool, dice *portable.Stream) {
 	solver := organism.NewSolver(o)
 	genes := organism.Target(len(o.Genes))
 	first, end := genes, genes+organism.Target(len(o.Signals))
@@ -120,7 +120,7 @@ func (s *census) examine(o *organism.Organism, whole, persist bool, dice *portab
 	effect := func(doses ...organism.Dose) (shift organism.Profile) {
 		state, settled := solver.Settle(o.Rest, doses...)
 		if !settled {
-			s.setbacks++
+			s.failures++
 		}
 		for p := range shift {
 			for _, term := range o.Phenotypes[p].Terms {
@@ -129,8 +129,8 @@ func (s *census) examine(o *organism.Organism, whole, persist bool, dice *portab
 		}
 		return shift
 	}
-	found := specimensOf(o, first, end, effect)
-	s.specimens = append(s.specimens, found...)
+	found := sampleTargets(o, first, end, effect)
+	s.targets = append(s.targets, found...)
 	if whole {
 		s.pair(found, effect, dice)
 	}
@@ -139,7 +139,7 @@ func (s *census) examine(o *organism.Organism, whole, persist bool, dice *portab
 	}
 }
 
-func specimensOf(o *organism.Organism, first, end organism.Target, effect func(...organism.Dose) organism.Profile) (found []specimen) {
+func sampleTargets(o *organism.Organism, first, end organism.Target, effect func(...organism.Dose) organism.Profile) (found []targetSample) {
 	roles := slices.Repeat([]int{unread}, int(end))
 	for p := range phenotypes {
 		for _, term := range o.Readout(p) {
@@ -147,7 +147,7 @@ func specimensOf(o *organism.Organism, first, end organism.Target, effect func(.
 		}
 	}
 	for target := first; target < end; target++ {
-		x, signal := specimen{target: target, role: roles[target]}, o.Signal(target)
+		x, signal := targetSample{target: target, role: roles[target]}, o.Signal(target)
 		switch {
 		case signal == nil && o.Genes[target].Latent:
 			continue
@@ -177,11 +177,11 @@ func specimensOf(o *organism.Organism, first, end organism.Target, effect func(.
 	return found
 }
 
-func (x *specimen) under(slot int) organism.Profile {
+func (x *targetSample) under(slot int) organism.Profile {
 	return organism.Profile{x.effects[0][slot], x.effects[1][slot], x.effects[2][slot]}
 }
 
-func (x *specimen) trait(slot int) (t trait) {
+func (x *targetSample) trait(slot int) (t trait) {
 	for p, shift := range x.under(slot) {
 		if p == x.role && x.kind == gene {
 			t.reads[p] = 1
@@ -192,24 +192,24 @@ func (x *specimen) trait(slot int) (t trait) {
 	return t
 }
 
-func (s *census) pair(found []specimen, effect func(...organism.Dose) organism.Profile, dice *portable.Stream) {
+func (s *priorSample) pair(found []targetSample, effect func(...organism.Dose) organism.Profile, dice *portable.Stream) {
 	for i := range found {
 		j := dice.Below(len(found))
 		if i == j {
 			continue
 		}
-		var pair pairing
+		var pair pairSample
 		var doses [2]organism.Dose
-		for k, x := range []*specimen{&found[i], &found[j]} {
+		for k, x := range []*targetSample{&found[i], &found[j]} {
 			slot := dice.Below(2)
 			doses[k], pair.traits[k], pair.singles[k] = organism.Dose{Target: x.target, Verb: verbsOf(x.kind)[slot]}, x.trait(slot), x.under(slot)
 		}
 		pair.joint = effect(doses[:]...)
-		s.pairings = append(s.pairings, pair)
+		s.pairs = append(s.pairs, pair)
 	}
 }
 
-func (s *census) countFaults(found []specimen) {
+func (s *priorSample) countFaults(found []targetSample) {
 	edge := logit(organism.HealthyRange()[1])
 	var admits [3]float64
 	for _, x := range found {

@@ -5,30 +5,31 @@ import (
 	"slices"
 )
 
-// settle runs expectation propagation on a panel's batch, from where it last stopped.
-func (r *Reader) settle(p *panel) {
+// propagate runs expectation propagation on a panel's batch, from where it last stopped.
+func (r *Reader) propagate(p *panel) {
 	const rounds, step = 3, 0.6
 	targets, panels := slices.Clone(p.targets), []*panel{p}
 	for _, l := range p.links {
 		if l.panel == p {
 			continue
 		}
-		if targets = append(targets, l.target); l.panel != panels[len(panels)-1] {
+		targets = append(targets, l.target)
+		if l.panel != panels[len(panels)-1] {
 			panels = append(panels, l.panel)
 		}
 	}
 	for round := range rounds {
 		p.factorise()
-		p.listen(step)
+		p.updateSites(step)
 		for _, t := range targets {
 			// The roles' weights move too, but slowly.
 			if t.stale() || len(r.panels) == 1 && round == rounds-1 {
 				r.weigh(t)
 			}
 		}
-		r.sumBlame(panels)
+		r.sumOdds(panels)
 		for _, t := range targets {
-			r.portray(t)
+			r.summarise(t)
 		}
 		r.balanceRoles()
 		for _, l := range p.links {
@@ -56,9 +57,9 @@ func (t *target) stale() bool {
 	return moved > 0.01
 }
 
-func (r *Reader) portray(t *target) {
-	_, behaves := r.blame.chances(t)
-	t.portrait = t.mixed(behaves)
+func (r *Reader) summarise(t *target) {
+	_, behaves := r.faultOdds.chances(t)
+	t.moments = t.mixed(behaves)
 }
 
 // roleSize is how many listed genes have a role.
