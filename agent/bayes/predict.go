@@ -246,7 +246,9 @@ func (r *Reader) newSampler(d dose) *sampler {
 		s.weights[role] = make([]float64, len(f.classes))
 	}
 	_, behaves := r.faultOdds.chances(d.target)
-	weights := r.weighClasses(d.target).classes
+	r.weighMixtures(d.target, &r.scratch)
+	r.weighClasses(d.target, &r.scratch)
+	weights := r.scratch.classes
 	for state, span := range f.spans() {
 		normalise(weights[span[0]:span[1]])
 		for i := span[0]; i < span[1]; i++ {

@@ -7,7 +7,10 @@ import (
 
 // propagate runs expectation propagation on a panel's batch, from where it last stopped.
 func (r *Reader) propagate(p *panel) {
-	const rounds, step = 3, 0.6
+	rounds, step, tolerance := 3, 0.6, 0.01
+	if r.Quick {
+		rounds, step, tolerance = 2, 0.75, 0.1
+	}
 	targets, panels := slices.Clone(p.targets), []*panel{p}
 	for _, l := range p.links {
 		if l.panel == p {
@@ -23,8 +26,11 @@ func (r *Reader) propagate(p *panel) {
 		p.updateSites(step)
 		for _, t := range targets {
 			// The roles' weights move too, but slowly.
-			if t.stale() || len(r.panels) == 1 && round == rounds-1 {
+			switch last := len(r.panels) == 1 && round == rounds-1; {
+			case t.stale(tolerance) || last && t.kept == nil:
 				r.weigh(t)
+			case last:
+				r.mix(t, t.kept)
 			}
 		}
 		r.sumOdds(panels)
@@ -42,7 +48,7 @@ func (r *Reader) propagate(p *panel) {
 
 // stale reports whether a target's likelihood has moved, since it was weighed,
 // by enough to shift or narrow its belief.
-func (t *target) stale() bool {
+func (t *target) stale(tolerance float64) bool {
 	moved := 0.0
 	for p, change := range t.likelihood {
 		change.add(-1, &t.weighed[p])
@@ -54,7 +60,7 @@ func (t *target) stale() bool {
 			moved += narrowing * narrowing
 		}
 	}
-	return moved > 0.01
+	return moved > tolerance
 }
 
 func (r *Reader) summarise(t *target) {

@@ -20,6 +20,10 @@ const Version = 1
 // that it was given, in order: questions change nothing. It is not safe for
 // concurrent use.
 type Reader struct {
+	// Quick makes Observe two or three times faster, and the beliefs a little rougher. It takes
+	// fewer rounds, and keeps each target's posterior within a class until its likelihood has really moved.
+	Quick bool
+
 	config   organism.Config
 	labels   []string
 	prior    *prior

@@ -103,6 +103,31 @@ func TestQuestionsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestAQuickReaderLearnsAsMuchAsTheFullOne(t *testing.T) {
+	const seeds, steps = 3, 20
+	var fault, answers [2]float64 // the mean belief in the truth, of the full reader and the quick one
+	for seed := range int64(seeds) {
+		p, task := admit(t, seed), admit(t, seed).End().Truth.(organism.Truth).Tasks[0]
+		readers := []*bayes.Reader{bayes.NewReader(p.config, p.info), bayes.NewReader(p.config, p.info)}
+		readers[1].Quick = true
+		planner := bayes.NewPlanner(readers[0])
+		for range steps {
+			plan := planner.Best()
+			reading := p.measure(plan.Interventions)
+			for i, r := range readers {
+				check(t, r.Observe(plan.Interventions, reading))
+				chances, err := r.Within(task.Interventions, task.Phenotypes)
+				check(t, err)
+				fault[i] += r.Belief(p.fault) / (seeds * steps)
+				answers[i] += (chances[0] + chances[1] + chances[2]) / (3 * seeds * steps)
+			}
+		}
+	}
+	if math.Abs(fault[0]-fault[1]) > 0.02 || math.Abs(answers[0]-answers[1]) > 0.05 {
+		t.Errorf("the beliefs in the fault are %.3f, and in the answers %.3f", fault, answers)
+	}
+}
+
 func TestRepeatsAndEmptyExperimentsGainLittle(t *testing.T) {
 	p := admit(t, 1)
 	planner := bayes.NewPlanner(bayes.NewReader(p.config, p.info))

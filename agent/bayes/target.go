@@ -17,6 +17,7 @@ type target struct {
 
 	// The rest follows from those, by Reader.weigh.
 	weighed [phenotypes]factor // the likelihood at the time
+	kept    *classPosterior    // by a Quick reader
 	given   [states]moments
 	odds    [states]float64 // of each fault, against the target's being sound
 	moments
@@ -71,9 +72,9 @@ type classPosterior struct {
 	classes    []float64 // log weights
 }
 
-// weighClasses sets r.scratch to the posterior of a target's classes.
-func (r *Reader) weighClasses(t *target) *classPosterior {
-	w, f := &r.scratch, &r.families[t.kind]
+// weighMixtures sets w to the posterior of each mixture of a target's family.
+func (r *Reader) weighMixtures(t *target, w *classPosterior) {
+	f := &r.families[t.kind]
 	for p, mixtures := range f.mixtures {
 		w.posteriors[p], w.evidence[p] = w.posteriors[p][:0], w.evidence[p][:0]
 		for _, m := range mixtures {
@@ -81,8 +82,12 @@ func (r *Reader) weighClasses(t *target) *classPosterior {
 			w.posteriors[p], w.evidence[p] = append(w.posteriors[p], posterior), append(w.evidence[p], evidence)
 		}
 	}
+}
+
+// weighClasses sets the classes' weights from the mixtures' evidence.
+func (r *Reader) weighClasses(t *target, w *classPosterior) {
 	w.classes = w.classes[:0]
-	for _, c := range f.classes {
+	for _, c := range r.families[t.kind].classes {
 		weight := c.weight
 		if t.kind == gene {
 			weight += r.roleWeight[c.role] + t.roleSupport[c.role]
@@ -92,13 +97,26 @@ func (r *Reader) weighClasses(t *target) *classPosterior {
 		}
 		w.classes = append(w.classes, weight)
 	}
-	return w
 }
 
 // weigh brings the belief in each of a target's states up to date with its likelihood.
 func (r *Reader) weigh(t *target) {
-	w, f := r.weighClasses(t), &r.families[t.kind]
+	w := &r.scratch
+	if r.Quick && len(r.panels) == 1 {
+		if t.kept == nil {
+			t.kept = new(classPosterior)
+		}
+		w = t.kept
+	}
+	r.weighMixtures(t, w)
 	t.weighed = t.likelihood
+	r.mix(t, w)
+}
+
+// mix sets the belief in each of a target's states from the posterior of its mixtures.
+func (r *Reader) mix(t *target, w *classPosterior) {
+	r.weighClasses(t, w)
+	f := &r.families[t.kind]
 	var evidence [states]float64
 	for state, span := range f.spans() {
 		first, end := span[0], span[1]

@@ -9,7 +9,9 @@ import (
 	"luca/world/organism"
 )
 
+// Novel is asked only for step rewards, which need speed more than the last decimal.
 func (a *auditor) Novel(reply world.Reply) (world.Reply, bool) {
+	a.Reader.Quick = true
 	interventions, _, _ := organism.Measured(reply)
 	experiment := string(record.Encode(interventions))
 	novel := len(interventions) > 0 && !a.run[experiment]
