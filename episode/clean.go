@@ -28,14 +28,15 @@ func cleanArguments(sent []byte) json.RawMessage {
 	if len(sent) > MaxArguments {
 		return record.Encode(fmt.Sprintf("(%d bytes, over the limit of %d MiB)", len(sent), MaxArguments>>20))
 	}
-	if sent = bytes.TrimSpace(bytes.ToValidUTF8(sent, []byte("?"))); len(sent) == 0 {
+	sent = bytes.TrimSpace(bytes.ToValidUTF8(sent, []byte("?")))
+	if len(sent) == 0 {
 		return json.RawMessage("{}")
 	}
 	compact := bytes.NewBuffer(make([]byte, 0, len(sent)))
 	if json.Compact(compact, sent) != nil || tooDeep(sent) {
 		return cleanArguments(record.Encode(string(sent)))
 	}
-	return compact.Bytes()
+	return record.ValidUnicode(compact.Bytes())
 }
 
 func tooDeep(valid []byte) bool {

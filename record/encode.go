@@ -22,7 +22,12 @@ func Encode(value any) json.RawMessage {
 // Export writes the record as users get it by any route, with all its settings repeated at the top level,
 // numbers and booleans unquoted, which makes each a data frame's column.
 func (r *Record) Export() json.RawMessage {
-	text, settings := Encode(r), r.AllSettings()
+	exported := *r
+	exported.Calls = slices.Clone(r.Calls)
+	for i, call := range r.Calls {
+		exported.Calls[i] = call.portable()
+	}
+	text, settings := ValidUnicode(Encode(&exported)), r.AllSettings()
 	text = text[:len(text)-1]
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if name == "budget" {

@@ -65,7 +65,7 @@ func Difference(a, b *Record) string {
 		return "identity"
 	}
 	for i := range max(len(a.Calls), len(b.Calls)) {
-		if i >= len(a.Calls) || i >= len(b.Calls) || Differ(a.Calls[i].meaning(), b.Calls[i].meaning()) {
+		if i >= len(a.Calls) || i >= len(b.Calls) || Differ(a.Calls[i].portable().meaning(), b.Calls[i].portable().meaning()) {
 			return fmt.Sprintf("call %d", i+1)
 		}
 	}
