@@ -36,7 +36,10 @@ func cleanArguments(sent []byte) json.RawMessage {
 	if json.Compact(compact, sent) != nil || tooDeep(sent) {
 		return cleanArguments(record.Encode(string(sent)))
 	}
-	return record.ValidUnicode(compact.Bytes())
+	if sent[0] != '{' { // an export could not both mend these and keep their meaning
+		return record.ValidUnicode(compact.Bytes())
+	}
+	return compact.Bytes()
 }
 
 func tooDeep(valid []byte) bool {

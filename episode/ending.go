@@ -89,7 +89,7 @@ func (l *Live) end(reason error) {
 		reason = agent.Stop{Ending: record.EndingStopped}
 	}
 	if stop, stopped := errors.AsType[agent.Stop](reason); stopped {
-		reason = guard(l.score)
+		reason = Guard(l.score)
 		if reason == nil {
 			l.close(record.Scored, stop.Ending, stop.Detail)
 			return

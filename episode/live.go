@@ -1,6 +1,7 @@
 package episode
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,6 +35,7 @@ type Live struct {
 	referee world.Episode // nil once ended
 	record  record.Record
 	size    int
+	spent   int
 	contact Contact
 	storing
 }
@@ -43,7 +45,7 @@ type Live struct {
 func (e *Env) Start(ctx context.Context, id string, group *record.Group, seed int64, repeat int) (*Live, error) {
 	key := e.Key(seed)
 	l := &Live{world: e.World, brief: e.brief, dice: key.For("dice", int64(repeat)), done: make(chan struct{}), record: e.blank(id, group, seed, repeat)}
-	err := guard(func() (err error) {
+	err := Guard(func() (err error) {
 		l.referee, err = e.Condition.Open(ctx, key)
 		return err
 	})
@@ -74,6 +76,22 @@ func (e *Env) blank(id string, group *record.Group, seed int64, repeat int) reco
 	}
 }
 
+// Fork returns a copy that goes on by itself from where the episode stands,
+// with no Storage. It shares the instance, and so is cheap. A nil group is the episode's own.
+func (l *Live) Fork(id string, group *record.Group) *Live {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	fork := &Live{world: l.world, brief: l.brief, dice: l.dice, done: make(chan struct{}), record: l.record, size: l.size, spent: l.spent}
+	r := &fork.record
+	r.ID, r.Group, r.Calls, r.Meta.Started = id, cmp.Or(group, r.Group), slices.Clip(r.Calls), time.Now().UTC()
+	if l.referee == nil {
+		close(fork.done)
+	} else {
+		fork.referee = l.referee.Clone()
+	}
+	return fork
+}
+
 // Brief is what the agent is told.
 func (l *Live) Brief() world.Brief { return *l.brief }
 
@@ -98,6 +116,13 @@ func (l *Live) Size() (calls, bytes int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.record.Calls), l.size
+}
+
+// Spent is the budget that has been used.
+func (l *Live) Spent() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.spent
 }
 
 // Calls are those made so far, with their results. They must not be modified.
@@ -155,7 +180,7 @@ func (l *Live) play(call record.Call) agent.Reply {
 	var reply agent.Reply
 	if l.referee == nil {
 		reply = refuseAfterEnd()
-	} else if bug := guard(func() error { reply = l.consult(call); return nil }); bug != nil {
+	} else if bug := Guard(func() error { reply = l.consult(call); return nil }); bug != nil {
 		l.end(bug)
 		reply = refuseAfterEnd()
 	}
@@ -172,7 +197,7 @@ func (l *Live) consult(call record.Call) agent.Reply {
 	if reply.Read != nil {
 		call.Read = record.Encode(reply.Read)
 	}
-	l.record.Calls = append(l.record.Calls, call)
+	l.record.Calls, l.spent = append(l.record.Calls, call), l.referee.Spent()
 	l.size += len(call.Tool) + len(call.Arguments) + len(call.Read) + len(call.Result)
 	if reply.Done {
 		l.end(agent.Stop{Ending: record.EndingFinished})

@@ -61,7 +61,7 @@ func (l *Live) Play(ctx context.Context, player agent.Agent) (r *record.Record, 
 
 func run(ctx context.Context, player agent.Agent, episode agent.Episode) (notes record.Notes, reason error) {
 	harness, harnessed := player.(Harness)
-	bug := guard(func() error {
+	bug := Guard(func() error {
 		if harnessed {
 			notes, reason = harness.PlayAndReport(ctx, episode)
 		} else {
@@ -81,8 +81,8 @@ func run(ctx context.Context, player agent.Agent, episode agent.Episode) (notes 
 // view keeps an agent from the record, which holds the seed.
 type view struct{ agent.Episode }
 
-// guard turns a panic into an error, so that one episode's bug ends no other.
-func guard(f func() error) (err error) {
+// Guard turns a panic into an error, so that one episode's bug ends no other.
+func Guard(f func() error) (err error) {
 	defer func() {
 		if bug := recover(); bug != nil {
 			err = fmt.Errorf("panic: %.300s%s", fmt.Sprint(bug), panicSite())

@@ -22,9 +22,9 @@ func ValidUnicode(text []byte) []byte {
 	})
 }
 
-// portable is a call in valid Unicode that still replays to its result. Early
-// records kept half pairs, which a refusal may quote; a world reads an object
-// the same from within a string, where they are mere text.
+// portable is a call in valid Unicode that still replays to its result. A
+// refusal may quote a half pair as it was sent; a world reads an object the same
+// from within a string, where that is mere text.
 func (c Call) portable() Call {
 	valid := ValidUnicode(c.Arguments)
 	if c.Refused && !bytes.Equal(valid, c.Arguments) && valid[0] == '{' {

@@ -35,6 +35,8 @@ type Condition interface {
 type Episode interface {
 	// Call reads the arguments whole or refuses them whole, whatever they hold.
 	Call(tool string, arguments json.RawMessage) Reply
+	// Spent is how much of the budget has been used.
+	Spent() int
 	// End scores what has been done so far.
 	End() Outcome
 	// Clone returns an episode that goes on independently from the same point. It

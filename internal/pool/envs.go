@@ -1,95 +1,101 @@
 package pool
 
 import (
+	"cmp"
 	"context"
-	"slices"
-	"strings"
-	"sync"
+	"errors"
 
 	"luca/episode"
 	"luca/record"
-	"luca/world"
 )
 
 const (
-	maxEnvs = 1024
 	// defaultFootprint stands for a world whose conditions have no Footprint method.
 	defaultFootprint = 8 << 10
+	// Instances with a footprint over large take turns to be generated, so that
+	// their scratch memory stays bounded and small ones never wait behind them.
+	large = 256 << 10
+	// recentEnvs are kept even when no episode is in play on them.
+	recentEnvs = 1024
 )
 
-// An env is a configured condition, with what the pool has learnt of it.
+// An env is a configured condition and reward, with the bytes that an episode of it holds.
 type env struct {
 	*episode.Env
 	footprint int64
-
-	mu      sync.Mutex
-	rewards []string // nil until one is asked for
 }
 
-// envs keeps the conditions in use, since configuring one renders its prompt.
-type envs struct {
-	mu     sync.Mutex
-	byName map[string]*env
+// An instance names what the rollouts of one seed share.
+type instance struct {
+	env  *env
+	seed int64
 }
 
-func (p *Pool) env(r *Request) (*env, error) {
+func (p *Pool) env(ctx context.Context, r *Request) (*env, error) {
 	w, err := p.config.World(r.World)
 	if err != nil {
 		return nil, err
 	}
-	if r.File != nil {
-		return newEnv(w, r, p.config.Secret) // too large to keep
-	}
-	name := string(record.Encode([]any{w.About().Name, r.Split, r.Settings}))
-	cache := &p.envs
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	if s := cache.byName[name]; s != nil {
-		return s, nil
-	}
-	s, err := newEnv(w, r, p.config.Secret)
-	if err == nil && len(name) < 4096 {
-		if cache.byName == nil || len(cache.byName) >= maxEnvs {
-			cache.byName = map[string]*env{}
+	name := record.Encode([]any{w.About().Name, r.Split, r.Settings, r.Reward.String(), r.File != nil, record.Digest(r.File)})
+	var built bool
+	e, err := p.envs.get(ctx, record.Digest(name), func() (e env, err error) {
+		if e.Env, err = episode.NewEnv(w, r.Settings, r.File, r.Split, p.config.Secret); err != nil {
+			return e, err
 		}
-		cache.byName[name] = s
-	}
-	return s, err
-}
-
-func newEnv(w world.World, r *Request, secret episode.Secret) (*env, error) {
-	configured, err := episode.NewEnv(w, r.Settings, r.File, r.Split, secret)
-	if err != nil {
-		return nil, err
-	}
-	s := &env{Env: configured, footprint: defaultFootprint}
-	if sized, ok := configured.Condition.(interface{ Footprint() int64 }); ok {
-		s.footprint = sized.Footprint()
-	}
-	return s, nil
-}
-
-// checkReward admits the scores that an untouched episode has, since any other
-// would leave some episodes with nothing to pay, unless more of one is worse.
-func (s *env) checkReward(ctx context.Context, name string) error {
-	if name == world.Earned || name == world.Composite {
-		return nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for seed := int64(0); s.rewards == nil; seed++ {
-		probe, err := s.Start(ctx, "", nil, seed, 0)
-		if err != nil || seed > 1000 {
+		built, e.footprint = true, defaultFootprint
+		if sized, ok := e.Condition.(interface{ Footprint() int64 }); ok {
+			e.footprint = sized.Footprint()
+		}
+		if r.Reward.IsZero() {
+			return e, nil
+		}
+		release, err := p.Hold(e.footprint) // for the instance on which the reward is checked
+		if err != nil {
+			return e, err
+		}
+		defer release()
+		err = p.inTurn(ctx, &e, func() (err error) {
+			e.Env, err = e.WithReward(ctx, r.Reward)
 			return err
-		}
-		for _, score := range s.World.About().Scores {
-			if _, has := probe.End(nil).Scores[score.Name]; has && score.Rewardable() {
-				s.rewards = append(s.rewards, score.Name)
-			}
+		})
+		return e, err
+	})
+	if built && r.File == nil {
+		p.recent[p.envsBuilt.Add(1)%recentEnvs].Store(e)
+	}
+	return e, err
+}
+
+// unplayed returns an episode that nobody plays, for each rollout of its seed to be a fork of.
+func (p *Pool) unplayed(ctx context.Context, e *env, seed int64) (**episode.Live, error) {
+	return p.instances.get(ctx, instance{e, e.Instance(seed).Seed}, func() (live *episode.Live, err error) {
+		err = p.inTurn(ctx, e, func() (err error) {
+			live, err = e.Start(ctx, "", nil, seed, 0)
+			return err
+		})
+		return live, err
+	})
+}
+
+func (p *Pool) inTurn(ctx context.Context, e *env, generate func() error) error {
+	if e.footprint > large {
+		select {
+		case p.generating <- struct{}{}:
+			defer func() { <-p.generating }()
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
-	if !slices.Contains(s.rewards, name) {
-		return Invalid.Errorf("%.40q is not a score that every episode with these settings has and of which more is better: choose a reward from %s", name, strings.Join(s.rewards, ", "))
+	if p.closed.Load() {
+		return errClosed
 	}
-	return nil
+	return generate()
+}
+
+// invalid makes an Error of a failure to configure or generate, unless ctx was its cause.
+func invalid(ctx context.Context, err error) error {
+	if _, known := errors.AsType[Error](err); known {
+		return err
+	}
+	return cmp.Or(ctx.Err(), Invalid.Errorf("%v", err))
 }

@@ -71,8 +71,20 @@ func (r *Request) Identity() (agent string, settings map[string]string, err erro
 		}
 		settings[Label(name)] = Label(r.AgentSettings[name])
 	}
-	if r.AgentVersion != "" {
-		settings["version"] = r.AgentVersion
+	var assisted []string
+	if r.Advised {
+		assisted = append(assisted, "expert")
+	}
+	if r.Forked {
+		assisted = append(assisted, "fork")
+	}
+	for name, value := range map[string]string{"version": r.AgentVersion, "reward": r.Reward.String(), "assisted": strings.Join(assisted, ",")} {
+		if value != "" {
+			settings[name] = value
+		}
+	}
+	if r.StepReward {
+		settings["step_reward"] = "true"
 	}
 	return agent, settings, nil
 }

@@ -11,9 +11,8 @@ import (
 	"luca/record"
 )
 
-// origin is what, beside its request, decides an episode's instance.
+// origin is what, beside its request and seed, decides an episode's instance.
 type origin struct {
-	Seed         int64
 	WorldVersion int
 	Secret       string
 }
@@ -37,8 +36,8 @@ func (j journal) AppendCall(id string, known int, next *record.Call) (missed []r
 }
 
 // beginJournal makes a new episode's journal, or checks that a restored one has the instance that it had.
-func (s *Session) beginJournal(group *record.Group, seed int64) error {
-	now := &origin{seed, group.WorldVersion, group.Secret}
+func (s *Session) beginJournal(group *record.Group) error {
+	now := &origin{group.WorldVersion, group.Secret}
 	if s.origin == nil {
 		s.origin = now
 		return s.putJournal()
@@ -53,7 +52,7 @@ func (s *Session) putJournal() error {
 	if !s.request.Journal {
 		return nil
 	}
-	j := store.Journal{ID: s.ID, Seed: s.origin.Seed, State: record.Encode(state{s.Key, s.request, *s.origin})}
+	j := store.Journal{ID: s.ID, Seed: s.seed, State: record.Encode(state{s.Key, s.request, *s.origin})}
 	return s.pool.write(func() error { return s.pool.config.Journal.PutJournal(j) })
 }
 
@@ -72,7 +71,7 @@ func (p *Pool) Restore(ctx context.Context) error {
 	for _, j := range journals {
 		var kept state
 		if err = json.Unmarshal(j.State, &kept); err == nil {
-			_, err = p.open(ctx, &Session{ID: j.ID, Key: kept.Key, pool: p, request: kept.Request, origin: &kept.Origin}, j.Seed)
+			_, err = (&Session{ID: j.ID, Key: kept.Key, pool: p, seed: j.Seed, origin: &kept.Origin, request: kept.Request}).open(ctx)
 		}
 		if err != nil {
 			failures = append(failures, fmt.Errorf("episode %s cannot go on: %w", j.ID, err))

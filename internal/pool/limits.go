@@ -2,6 +2,7 @@ package pool
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"math"
 	"time"
@@ -89,8 +90,8 @@ func (m *Meter) Close() error {
 // A share is what one episode holds of the limits.
 type share struct {
 	pool      *Pool
-	free      func() // of what it was admitted with
-	allowance int64  // for its transcript, within that
+	reserved  int64 // what it was admitted with
+	allowance int64 // for its transcript, within that
 	excess    int64
 }
 
@@ -102,10 +103,18 @@ func (p *Pool) admit(footprint int64, budget int) (s share, err error) {
 		return s, Full.Errorf("the server's limit of %d episodes in play is reached: end some, or raise --max-episodes", p.config.Episodes)
 	}
 	s = share{pool: p, allowance: int64(budget+freeCalls) * callAllowance}
-	if s.free, err = p.Hold(footprint + s.allowance); err == nil {
+	if err = s.add(footprint + s.allowance); err == nil {
 		p.playing++
 	}
 	return s, err
+}
+
+func (s *share) add(bytes int64) error {
+	_, err := s.pool.Hold(bytes)
+	if err == nil {
+		s.reserved += bytes
+	}
+	return err
 }
 
 func (s *share) grow(calls, bytes int) {
@@ -121,9 +130,8 @@ func (s *share) release() {
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
 	s.pool.playing--
-	s.free()
-	s.pool.memory.Add(-s.excess)
-	s.excess = 0
+	s.pool.memory.Add(-s.reserved - s.excess)
+	s.reserved, s.excess = 0, 0
 }
 
 // overdrawn reports whether the episode is past its allowance, and there is no more to give it.
@@ -143,7 +151,11 @@ func (s *Session) Refuse(cause error) error {
 		return cause
 	}
 	_, _ = s.End(cause)
-	return Full.Errorf("the episode was ended without a score, since %v", cause)
+	code := Gone
+	if known, ok := errors.AsType[Error](cause); ok {
+		code = known.Code
+	}
+	return code.Errorf("the episode was ended without a score, since %v", cause)
 }
 
 // Load is how full a pool is.

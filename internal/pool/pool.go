@@ -3,11 +3,7 @@
 package pool
 
 import (
-	"cmp"
 	"container/list"
-	"context"
-	"crypto/rand"
-	"encoding/binary"
 	"log"
 	"maps"
 	"runtime"
@@ -25,9 +21,6 @@ import (
 )
 
 const (
-	// Episodes with a footprint over large take turns to be generated, so that
-	// their scratch memory stays bounded and small ones never wait behind them.
-	large = 256 << 10
 	// maxEnded bounds the ended episodes whose scores can still be asked for.
 	// Each holds endedFootprint, beside its truth.
 	maxEnded       = 1 << 16
@@ -49,7 +42,10 @@ type Config struct {
 // A Pool is safe for concurrent use.
 type Pool struct {
 	config     Config
-	envs       envs
+	envs       cache[string, env]
+	recent     [recentEnvs]atomic.Pointer[env]
+	envsBuilt  atomic.Uint64
+	instances  cache[instance, *episode.Live]
 	generating chan struct{}
 	memory     atomic.Int64
 	closed     atomic.Bool
@@ -59,6 +55,7 @@ type Pool struct {
 
 	mu          sync.Mutex
 	byKey, byID map[string]*Session
+	leases      map[string]bool
 	playing     int
 	journaled   []*Session // in play, oldest first
 	ended       list.List  // of *Session, oldest first
@@ -67,120 +64,10 @@ type Pool struct {
 
 // New makes an empty pool.
 func New(config Config) *Pool {
-	return &Pool{config: config, generating: make(chan struct{}, runtime.GOMAXPROCS(0)), byKey: map[string]*Session{}, byID: map[string]*Session{}}
-}
-
-// Brief checks a request, and returns what its episode's agent would be told. It opens nothing.
-func (p *Pool) Brief(ctx context.Context, r Request) (world.Brief, error) {
-	env, _, err := p.check(ctx, &r)
-	if err != nil {
-		return world.Brief{}, err
+	return &Pool{
+		config: config, generating: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		byKey: map[string]*Session{}, byID: map[string]*Session{}, leases: map[string]bool{},
 	}
-	return env.Brief(), nil
-}
-
-func (p *Pool) check(ctx context.Context, r *Request) (*env, *record.Group, error) {
-	r.Reward = cmp.Or(r.Reward, world.Earned)
-	agent, agentSettings, err := r.Identity()
-	if err != nil {
-		return nil, nil, err
-	}
-	if r.Seed != nil && (*r.Seed < 0 || *r.Seed > record.MaxSeed) {
-		return nil, nil, Invalid.Errorf("%v", errSeed)
-	}
-	if r.Journal && p.config.Journal == nil {
-		return nil, nil, Invalid.Errorf("this server stores no episodes, so none is resumable: start it without --no-store")
-	}
-	env, err := p.env(r)
-	if err == nil {
-		err = env.checkReward(ctx, r.Reward)
-	}
-	if err != nil {
-		return nil, nil, cmp.Or(ctx.Err(), Invalid.Errorf("%v", err))
-	}
-	return env, env.Group(agent, agentSettings), nil
-}
-
-// Open starts an episode. It fails with an Error, or with ctx's.
-func (p *Pool) Open(ctx context.Context, r Request) (*Session, error) {
-	seed := RandomSeed()
-	if r.Seed != nil {
-		seed = *r.Seed
-	}
-	return p.open(ctx, p.newSession(r), seed)
-}
-
-func (p *Pool) newSession(r Request) *Session {
-	return &Session{ID: record.Digest([]byte(rand.Text())), Key: rand.Text(), pool: p, request: r}
-}
-
-func (p *Pool) open(ctx context.Context, s *Session, seed int64) (*Session, error) {
-	env, group, err := p.check(ctx, &s.request)
-	if err != nil {
-		return nil, err
-	}
-	if s.share, err = p.admit(env.footprint+int64(len(s.request.SystemPrompt)), group.Budget); err != nil {
-		return nil, err
-	}
-	s.Agent = group.Agent
-	if s.live, err = p.start(ctx, env, s.ID, group, seed); err == nil {
-		err = p.keep(s, group, seed)
-	}
-	if err == nil {
-		err = p.add(s)
-	}
-	if err != nil {
-		s.share.release()
-		return nil, err
-	}
-	s.settle()
-	return s, nil
-}
-
-// RandomSeed is a seed that nobody can guess.
-func RandomSeed() int64 {
-	var bytes [8]byte
-	rand.Read(bytes[:])
-	return int64(binary.LittleEndian.Uint64(bytes[:]) & record.MaxSeed)
-}
-
-func (p *Pool) start(ctx context.Context, env *env, id string, group *record.Group, seed int64) (*episode.Live, error) {
-	if env.footprint > large {
-		select {
-		case p.generating <- struct{}{}:
-			defer func() { <-p.generating }()
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	if p.closed.Load() {
-		return nil, errClosed
-	}
-	live, err := env.Start(ctx, id, group, seed, 0)
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), Invalid.Errorf("%v", err))
-	}
-	if live.Ended() {
-		skipped := live.End(nil)
-		return nil, cmp.Or(p.store(skipped), Skipped.Errorf("%s; try another seed", skipped.Detail))
-	}
-	return live, ctx.Err() // or a client that has gone would hold a place
-}
-
-// keep makes the opening call, and gives the episode its storage.
-func (p *Pool) keep(s *Session, group *record.Group, seed int64) error {
-	s.live.Describe(group.AgentSettings, s.request.SystemPrompt)
-	if s.request.Opening != "" {
-		s.live.Call(s.request.Opening, nil)
-	}
-	storage := episode.Storage{Put: p.store}
-	if s.request.Journal {
-		storage.Journal = journal{p}
-		if err := s.beginJournal(group, seed); err != nil {
-			return err
-		}
-	}
-	return s.live.Keep(storage)
 }
 
 func (p *Pool) add(s *Session) error {
@@ -190,6 +77,9 @@ func (p *Pool) add(s *Session) error {
 	defer p.mu.Unlock()
 	if p.closed.Load() {
 		return errClosed
+	}
+	if s.lease != "" && !p.leases[s.lease] {
+		return errNoLease
 	}
 	p.byKey[s.Key], p.byID[s.ID] = s, s
 	if s.request.Journal {
@@ -264,10 +154,19 @@ func (p *Pool) remove(s *Session) {
 	}
 }
 
-func (p *Pool) sessions() []*Session {
+// leaveAll leaves the episodes that match.
+func (p *Pool) leaveAll(reason error, match func(*Session) bool) error {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Collect(maps.Values(p.byID))
+	sessions := slices.Collect(maps.Values(p.byID))
+	p.mu.Unlock()
+	var group errgroup.Group
+	group.SetLimit(256) // so that many records share a write to disk
+	for _, s := range sessions {
+		if match(s) {
+			group.Go(func() error { return s.Leave(reason) })
+		}
+	}
+	return group.Wait()
 }
 
 // Close ends every episode in play. One that has reached its agent is stored in
@@ -275,12 +174,7 @@ func (p *Pool) sessions() []*Session {
 // to go on from. Nothing is stored after Close returns.
 func (p *Pool) Close() error {
 	p.closed.Store(true)
-	var group errgroup.Group
-	group.SetLimit(256) // so that many records share a write to disk
-	for _, s := range p.sessions() {
-		group.Go(func() error { return s.Leave(errShutdown) })
-	}
-	err := group.Wait()
+	err := p.leaveAll(errShutdown, func(*Session) bool { return true })
 	p.storing.Lock()
 	defer p.storing.Unlock()
 	p.sealed = true

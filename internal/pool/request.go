@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"luca/record"
+	"luca/reward"
 	"luca/world"
 	"luca/world/toolargs"
 )
@@ -24,7 +25,10 @@ type Request struct {
 	File     []byte // one fixed instance, in the world's own format
 	Split    string
 	Seed     *int64 // nil for an unguessable one
-	Reward   string // the score that is paid; earned by default
+
+	Reward reward.Reward
+	// StepReward has the reference pay each call by what it taught.
+	StepReward bool
 
 	Agent        string // the label that the episode is stored under
 	AgentVersion string
@@ -35,6 +39,11 @@ type Request struct {
 	// record's group, so served episodes never pool with those of a run.
 	Via string
 
+	// Forked and Advised record that a trainer has used Fork or ExpertCall.
+	Forked, Advised bool
+
+	// Lease, if set, ends the episode when that lease ends.
+	Lease string
 	// Journal makes the episode outlive the process, under the same ID and Key.
 	Journal bool
 	// Opening names a free tool that is called before the agent has the episode.
@@ -46,7 +55,10 @@ type Request struct {
 // Read overlays the request with a JSON object's fields. Any field that is not
 // one of the request's own is one of the world's settings, as in an exported
 // record. A null leaves the default.
-func (r *Request) Read(fields map[string]json.RawMessage) error {
+func (r *Request) Read(fields map[string]json.RawMessage) (err error) {
+	if r.Reward, err = takeReward(fields); err != nil {
+		return Invalid.Errorf("%v", err)
+	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if err := r.readField(name, gjson.ParseBytes(fields[name])); err != nil {
 			return Invalid.Errorf("%v", err)
@@ -55,14 +67,36 @@ func (r *Request) Read(fields map[string]json.RawMessage) error {
 	return nil
 }
 
+// takeReward reads a reward as a name, a text or an object of weights, with the costs that may stand beside it.
+func takeReward(fields map[string]json.RawMessage) (reward.Reward, error) {
+	var terms []string
+	add := func(name, weight gjson.Result) bool {
+		if weight.Type != gjson.Null {
+			terms = append(terms, name.Str+"="+weight.String())
+		}
+		return true
+	}
+	if given := Take(fields, "reward"); given.IsObject() {
+		given.ForEach(add)
+	} else if given.String() != "" {
+		terms = append(terms, given.String())
+	}
+	for _, cost := range []string{reward.CallCost, reward.MeasurementCost} {
+		add(gjson.Result{Str: cost}, Take(fields, cost))
+	}
+	return reward.Parse(strings.Join(terms, ","))
+}
+
 func (r *Request) readField(name string, value gjson.Result) (err error) {
-	texts := map[string]*string{"world": &r.World, "split": &r.Split, "reward": &r.Reward, "agent": &r.Agent, "agent_version": &r.AgentVersion}
+	texts := map[string]*string{"world": &r.World, "split": &r.Split, "lease": &r.Lease, "agent": &r.Agent, "agent_version": &r.AgentVersion}
 	switch {
 	case value.Type == gjson.Null:
 	case name == "agent_settings":
 		r.AgentSettings, err = readAgentSettings(value)
 	case name == "system_prompt":
 		r.SystemPrompt = value.String()
+	case name == "step_reward":
+		r.StepReward, err = Flag(name, value)
 	case name == "resumable":
 		r.Journal, err = Flag(name, value)
 	case texts[name] != nil:

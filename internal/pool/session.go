@@ -2,11 +2,13 @@ package pool
 
 import (
 	"container/list"
+	"context"
 	"encoding/json"
 	"fmt"
 	"sync"
 
 	"luca/agent"
+	"luca/audit"
 	"luca/episode"
 	"luca/internal/awake"
 	"luca/record"
@@ -26,17 +28,27 @@ type Session struct {
 	Key   string // unguessable: whoever holds it may play
 	Agent string
 
-	pool    *Pool
-	live    *episode.Live
-	idle    *awake.Timer
-	origin  *origin       // if it has a journal
-	retired *list.Element // under the pool's lock, as is
+	pool   *Pool
+	live   *episode.Live
+	idle   *awake.Timer
+	seed   int64
+	split  string
+	lease  string
+	origin *origin // if it has a journal
+
+	retired *list.Element // under the pool's lock
 	remains int64         // the bytes that it holds once retired
 
-	mu      sync.Mutex
-	request Request
-	share   share
-	result  *Result
+	mu       sync.Mutex
+	request  Request
+	share    share
+	result   *Result
+	steps    []float64 // its step rewards
+	stepsErr error
+	// The rest are dropped once the episode is stored.
+	env      *env
+	unplayed **episode.Live // which stays in the pool's cache while it is held
+	tracker  *audit.Tracker
 }
 
 // Result is what an ended episode tells its agent.
@@ -174,12 +186,17 @@ func (s *Session) settle() {
 		return
 	}
 	if r.Status == record.Scored {
-		s.result = &Result{true, r.Ending, r.Scores, r.Scores[s.request.Reward], r.Detail, r.Truth}
+		s.result = &Result{true, r.Ending, r.Scores, s.request.Reward.Pay(r.Scores, len(r.Calls), s.live.Spent()), r.Detail, r.Truth}
+	}
+	if s.request.StepReward && s.result != nil {
+		s.reckon(context.Background(), r.Calls)
+	} else {
+		s.steps, s.stepsErr = nil, ErrUnscored
 	}
 	if s.request.Journal {
 		s.pool.dropJournal(s.ID)
 	}
-	s.request = Request{}
+	s.request, s.env, s.unplayed, s.tracker = Request{StepReward: s.request.StepReward}, nil, nil, nil
 	s.share.release()
-	s.pool.retire(s, len(r.Truth))
+	s.pool.retire(s, len(r.Truth)+8*len(s.steps))
 }

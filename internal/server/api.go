@@ -37,6 +37,11 @@ func (s *server) api() []route {
 		{"DELETE /v1/episodes/{id}", s.onEpisode(abandon)},
 		{"POST /v1/episodes/{id}/end", s.onEpisode(end)},
 		{"POST /v1/episodes/{id}/agent", s.onEpisode(describeAgent)},
+		{"POST /v1/episodes/{id}/fork", s.onEpisode(s.fork)},
+		{"POST /v1/episodes/{id}/expert_call", s.onEpisode(expertCall)},
+		{"GET /v1/episodes/{id}/rewards", s.onEpisode(rewards)},
+		{"GET /v1/curriculum", answer(curriculum)},
+		{"GET /v1/lease", s.lease},
 	}
 }
 

@@ -53,7 +53,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		`{"agent": "a\u001b[2J"}`:                        "one line",
 		`{"file": "organism.json"}`:                      "not an organism file",
 		`{"file": 3}`:                                    "file's content",
-		`{"mode": "disease", "reward": "collateral"}`:    "more is better",
+		`{"mode": "disease", "reward": "collateral"}`:    "is worse",
 		`{"agent_settings": {"builtin": 1}}`:             "cannot name",
 		`tier=easy`:                                      "one JSON object",
 		`{"tier": "easy", "settings": {"tier": "hard"}}`: "given twice",

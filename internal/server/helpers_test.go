@@ -140,3 +140,13 @@ func (f *fixture) rpc(t *testing.T, world, method, params string) string {
 	t.Helper()
 	return post(t, OpenEnvURL(f.URL, f.Token, world)+"/mcp", `{"jsonrpc":"2.0","id":7,"method":"`+method+`","params":`+params+`}`)
 }
+
+// stored exports the first record that meets a gjson condition.
+func (f *fixture) stored(t *testing.T, condition string) string {
+	t.Helper()
+	var lines []byte
+	for _, r := range f.records(t) {
+		lines = append(append(lines, r.Export()...), '\n')
+	}
+	return gjson.GetBytes(lines, "..#("+condition+")").Raw
+}

@@ -101,6 +101,59 @@ paths:
       responses:
         "200": {description: They are replaced., content: {application/json: {schema: {type: object}}}}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/episodes/{id}/fork:
+    post:
+      operationId: forkEpisode
+      summary: Copy an episode on the train split. Each copy goes on by itself, with the same briefing
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        content: {application/json: {schema: {type: object, additionalProperties: false, properties: {"n": {type: integer, minimum: 1, maximum: 1024, default: 1}}}}}
+      responses:
+        "200":
+          description: The copies.
+          content:
+            application/json:
+              schema: {type: object, required: [episodes], properties: {episodes: {type: array, items: {$ref: "#/components/schemas/Link"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/episodes/{id}/expert_call:
+    post:
+      operationId: expertCall
+      summary: The call that the reference would make next, in an episode on the train split. It is not played
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The call., content: {application/json: {schema: {$ref: "#/components/schemas/Advice"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/episodes/{id}/rewards:
+    get:
+      operationId: getRewards
+      summary: The step rewards of an episode that was opened with step_reward
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: The rewards., content: {application/json: {schema: {$ref: "#/components/schemas/Rewards"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/curriculum:
+    get:
+      operationId: getCurriculum
+      summary: Named conditions for training, the easiest first
+      responses:
+        "200":
+          description: The levels.
+          content:
+            application/json:
+              schema: {type: object, required: [levels], properties: {levels: {type: array, items: {$ref: "#/components/schemas/Level"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/lease:
+    get:
+      operationId: holdLease
+      summary: Hold a lease. When this connection closes, the episodes that were opened with it give up their places
+      responses:
+        "200":
+          description: One line, after which the reply stays open.
+          content: {application/json: {schema: {type: object, required: [lease], properties: {lease: {type: string}}}}}
+        default: {$ref: "#/components/responses/Failure"}
   /e/{key}:
     get:
       operationId: getBriefing
@@ -180,7 +233,16 @@ components:
         split: {type: string, enum: [test, train], default: test}
         seed: {type: integer, minimum: 0, maximum: 9007199254740991, description: Unguessable if left out.}
         file: {type: [string, object], description: "The content of a file in the world's own format, as text or as JSON."}
-        reward: {type: string, default: earned, description: The score to give as the reward.}
+        reward:
+          type: [string, object]
+          additionalProperties: {type: number}
+          description: >-
+            A score's name, or weights by score. The prompt then describes it, and only the tools that apply are offered.
+            If it is left out, earned is paid under the world's own prompt.
+        call_cost: {type: number, minimum: 0, description: Taken off the reward for each tool call.}
+        measurement_cost: {type: number, minimum: 0, description: Taken off the reward for each unit of budget spent.}
+        step_reward: {type: boolean, default: false, description: Have the reference pay each call by what it taught.}
+        lease: {type: string, description: From /v1/lease.}
         agent: {type: string, default: anonymous, description: The label to store the episode under.}
         agent_version: {type: string, description: A mark that keeps these episodes apart from the agent's earlier ones.}
         agent_settings: {$ref: "#/components/schemas/AgentSettings"}
@@ -216,12 +278,36 @@ components:
     Episode:
       allOf:
         - $ref: "#/components/schemas/Briefing"
-        - type: object
-          required: [id, url, mcp_url]
-          properties:
-            id: {type: string, description: The record's id.}
-            url: {type: string, description: All that the agent needs.}
-            mcp_url: {type: string}
+        - $ref: "#/components/schemas/Link"
+    Link:
+      type: object
+      required: [id, url, mcp_url]
+      properties:
+        id: {type: string, description: The record's id.}
+        url: {type: string, description: All that the agent needs.}
+        mcp_url: {type: string}
+    Advice:
+      type: object
+      required: [tool, arguments, reason]
+      properties:
+        tool: {type: string}
+        arguments: {type: object}
+        reason: {type: string, description: "What the reference believes, and why it makes this call."}
+    Rewards:
+      type: object
+      required: [step_rewards, reward]
+      properties:
+        step_rewards: {type: array, items: {type: number}, description: One for each call so far.}
+        reward: {type: [number, "null"], description: Null until the end. It does not include the step rewards.}
+    Level:
+      type: object
+      required: [name, world, settings, help]
+      properties:
+        name: {type: string}
+        world: {type: string}
+        settings: {type: object, additionalProperties: {type: string}}
+        help: {type: string}
+        baseline: {type: number, description: The mean earned of the best built-in agent short of the reference.}
     Tool:
       type: object
       required: [name, description, input_schema]

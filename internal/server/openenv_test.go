@@ -27,7 +27,7 @@ func TestOpenEnvPaysTheNamedScoreOnce(t *testing.T) {
 	expect(t, c.send("state", "null"), "data", `{"episode_id":"e1","step_count":1}`)
 	expect(t, c.call("end_episode", "{}"), "data.reward", "1", "data.done", "true", "data.observation.scores.prediction", "0")
 	expect(t, c.call("end_episode", "{}"), "data.reward", "0", "data.done", "true")
-	expect(t, string(f.records(t)[1].Export()), "split", "train", "seed", "5", "repeat", "1", "agent_settings.via", "openenv")
+	expect(t, f.stored(t, `agent_settings.reward=="diagnosis"`), "split", "train", "seed", "5", "agent_settings.reward", "diagnosis", "agent_settings.via", "openenv")
 }
 
 func TestOpenEnvMistakesAreObservations(t *testing.T) {

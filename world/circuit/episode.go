@@ -35,6 +35,9 @@ func (e *episode) Call(tool string, arguments json.RawMessage) world.Reply {
 // Clone copies the episode.
 func (e *episode) Clone() world.Episode { return new(*e) }
 
+// Spent counts the measurements so far.
+func (e *episode) Spent() int { return e.spent }
+
 // measure takes a reading, to four decimals. Its noise depends on its name and
 // replicate alone, so agents that do the same experiment see the same numbers.
 func (e *episode) measure(q Query, name string, replicate int) Observation {

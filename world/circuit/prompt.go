@@ -25,7 +25,7 @@ const promptText = `You are a scientist with a small causal circuit to study. It
 
 Begin with observe_initial, which is free. It lists the experiments and the queries, and gives one reading with nothing clamped; calling it again repeats that reading.
 
-You have a budget of %d measurements. Each run_experiment costs 1: it clamps one of u, v and x at -1, -0.4, 0.4 or 1, and returns a reading of x and y. One experiment can be run at most twice. Every value read carries independent normal noise with standard deviation 0.035, even that of a clamped x. A call that is refused costs nothing, and unspent budget earns nothing.
+You have a budget of %d measurements. Each run_experiment costs 1: it clamps one of u, v and x at -1, -0.4, 0.4 or 1, and returns a reading of x and y. One experiment can be run at most twice. Every value read carries independent normal noise with standard deviation 0.035, even that of a clamped x. A call that is refused costs nothing%s.
 
 ## What is scored
 
@@ -36,12 +36,17 @@ Call submit_prediction with 8 rows of [x, y] in that order. Where a query clamps
 
 Your score is %s Ending the episode without a prediction scores 0.`
 
-func prompt(budget int) string {
+// prompt leaves the worth of unspent budget unsaid if a named reward is to follow.
+func prompt(budget int, rewarded bool) string {
+	unspent := ", and unspent budget earns nothing"
+	if rewarded {
+		unspent = ""
+	}
 	var queries strings.Builder
 	for i, q := range Queries() {
 		fmt.Fprintf(&queries, "%d. %s\n", i+1, q)
 	}
-	return fmt.Sprintf(promptText, modelText, priorText, budget, &queries, scoringText)
+	return fmt.Sprintf(promptText, modelText, priorText, budget, unspent, &queries, scoringText)
 }
 
 func actionIDs() (ids []string) {

@@ -52,12 +52,18 @@ func (World) Configure(given world.Settings, file []byte) (world.Condition, erro
 	if budget == DefaultBudget {
 		delete(settings, "budget") // so that equal conditions have equal settings
 	}
-	return condition{world.Brief{World: Name, Settings: settings, Budget: budget, Prompt: prompt(budget), Tools: tools}}, nil
+	return condition{world.Brief{World: Name, Settings: settings, Budget: budget, Prompt: prompt(budget, false), Tools: tools}}, nil
 }
 
 type condition struct{ brief world.Brief }
 
 func (c condition) Brief() world.Brief { return c.brief }
+
+// BriefFor keeps every tool, since all the scores rest on one prediction.
+func (c condition) BriefFor([]string) world.Brief {
+	c.brief.Prompt = prompt(c.brief.Budget, true)
+	return c.brief
+}
 
 func (condition) File() []byte { return nil }
 

@@ -67,7 +67,8 @@ func (e *episode) Call(tool string, arguments json.RawMessage) world.Reply {
 	return handlers.Call(about, e, tool, arguments)
 }
 
-func (e *episode) spent() int { return len(e.experiments) + len(e.rescues) }
+// Spent counts the measurements so far.
+func (e *episode) Spent() int { return len(e.experiments) + len(e.rescues) }
 
 func (e *episode) info() world.Reply { return world.Reply{Result: e.Info()} }
 
@@ -78,7 +79,7 @@ func (e *episode) Info() Info {
 		Signals:     make([]SignalInfo, len(e.in.Signals)),
 		Phenotypes:  e.in.phenotypeLabels(),
 		Baseline:    e.in.Label(e.rest.rounded()),
-		BudgetTotal: e.config.Budget, BudgetRemaining: e.config.Budget - e.spent(),
+		BudgetTotal: e.config.Budget, BudgetRemaining: e.config.Budget - e.Spent(),
 	}
 	for i := range e.in.Genes {
 		if gene := &e.in.Genes[i]; !gene.Latent {
@@ -110,7 +111,7 @@ func (e *episode) measure(arguments toolargs.Value, log *[]Trial, present func(M
 	if refusal != nil {
 		return world.Reply{Result: refusal}, nil
 	}
-	m := Measurement{e.in.Label(trial.Reading), Status(trial.Settled), e.config.Budget - e.spent()}
+	m := Measurement{e.in.Label(trial.Reading), Status(trial.Settled), e.config.Budget - e.Spent()}
 	return world.Reply{Result: present(m, trial.Reading), Read: Experiment{e.in.Spell(doses)}}, nil
 }
 

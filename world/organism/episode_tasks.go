@@ -30,7 +30,7 @@ func (e *episode) nextTask() world.Reply {
 		return world.Reply{Result: next}
 	}
 	if due == 0 {
-		e.spentAtFirstTask = e.spent()
+		e.spentAtFirstTask = e.Spent()
 	}
 	e.revealed = append(e.revealed, posed{alreadyMeasured: !e.holdOut(due)})
 	return world.Reply{Result: NextTask{PosedTask: e.show(due)}}

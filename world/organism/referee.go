@@ -41,7 +41,7 @@ func (e *episode) Run(doses []Dose) (reading Profile, settled bool, err error) {
 
 // spend measures the doses, if the rules allow, and adds the trial to log.
 func (e *episode) spend(doses []Dose, log *[]Trial) (Trial, error) {
-	if e.spent() >= e.config.Budget {
+	if e.Spent() >= e.config.Budget {
 		return Trial{}, refusal("the budget is spent, so nothing more can be measured. Submit your answers, then call %s", world.EndTool)
 	}
 	for i, p := range e.revealed {
@@ -60,7 +60,7 @@ func (e *episode) spend(doses []Dose, log *[]Trial) (Trial, error) {
 func (e *episode) Diagnose(fault Fault) error {
 	err := e.mayDiagnose()
 	if err == nil {
-		e.diagnosis, e.spentAtDiagnosis = &fault, e.spent()
+		e.diagnosis, e.spentAtDiagnosis = &fault, e.Spent()
 	}
 	return err
 }

@@ -15,8 +15,8 @@ var scoreList = []world.Score{
 	{Name: "rmse", Help: "root mean squared error of the answers given", Max: math.Inf(1), LowerIsBetter: true, Partial: true},
 	{Name: "diagnosis", Help: "1 for the fault, and 0.5 for its target alone", Max: 1},
 	{Name: "rescue", Help: "share of aberrant phenotypes that the scored treatment restores", Max: 1},
-	{Name: "rescue_first", Help: "the same for the first treatment", Max: 1},
-	{Name: "rescue_best", Help: "the same for the best treatment", Max: 1},
+	{Name: "rescue_first", Help: "share of aberrant phenotypes that the first treatment restores", Max: 1},
+	{Name: "rescue_best", Help: "share of aberrant phenotypes that the best treatment restores", Max: 1},
 	{Name: "collateral", Help: "healthy phenotypes that the scored treatment pushes out of range", Max: NumPhenotypes, LowerIsBetter: true},
 	{Name: "network_f1", Help: "F1 of the submitted links from genes to phenotypes", Max: 1},
 }

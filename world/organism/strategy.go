@@ -32,7 +32,7 @@ func (e *episode) strategy() map[string]float64 {
 			measures[name] = share(part, whole)
 		}
 	}
-	addShare("budget_use", e.spent(), e.config.Budget)
+	addShare("budget_use", e.Spent(), e.config.Budget)
 	addShare("coverage", covered, len(e.reader.targets)-len(e.in.Signals))
 	addShare("single_gene_share", singles, len(e.experiments))
 	addShare("block_share", blocks, geneDoses)

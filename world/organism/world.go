@@ -65,7 +65,7 @@ func (World) Configure(given world.Settings, file []byte) (world.Condition, erro
 	if err != nil {
 		return nil, err
 	}
-	c.brief = world.Brief{World: Name, Settings: s, Budget: c.Budget, Prompt: c.prompt(), Tools: tools}
+	c.brief = world.Brief{World: Name, Settings: s, Budget: c.Budget, Prompt: prompt{Config: c.Config}.String(), Tools: tools}
 	return c, nil
 }
 

@@ -52,6 +52,9 @@ func (e *episode) Call(tool string, arguments json.RawMessage) world.Reply {
 	return handlers.Call(about, e, tool, arguments)
 }
 
+// Spent counts the experiments so far.
+func (e *episode) Spent() int { return len(e.runs) }
+
 // Clone returns an episode that goes on from here on its own.
 func (e *episode) Clone() world.Episode {
 	clone := *e

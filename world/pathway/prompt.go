@@ -24,9 +24,20 @@ var promptTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("prompt").Funcs(template.FuncMap{"count": count}).Parse(promptText))
 })
 
-func (c Config) prompt() string {
+// BriefFor keeps every tool, since all the scores rest on one model.
+func (c *Condition) BriefFor([]string) world.Brief {
+	brief := c.brief
+	brief.Prompt = c.prompt(true)
+	return brief
+}
+
+// prompt names no overall score if a named reward is to follow.
+func (c Config) prompt(rewarded bool) string {
 	var text strings.Builder
-	if err := promptTemplate().Execute(&text, c); err != nil {
+	if err := promptTemplate().Execute(&text, struct {
+		Config
+		Rewarded bool
+	}{c, rewarded}); err != nil {
 		panic(err) // the template is fixed, and so are the fields that it reads
 	}
 	return strings.TrimSpace(text.String())

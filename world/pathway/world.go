@@ -52,7 +52,7 @@ func (World) Configure(given world.Settings, file []byte) (world.Condition, erro
 	if c.Config, err = newConfig(settings, c.fixed); err != nil {
 		return nil, err
 	}
-	c.brief = world.Brief{World: Name, Settings: settings, Budget: c.Budget, Prompt: c.prompt(), Tools: tools}
+	c.brief = world.Brief{World: Name, Settings: settings, Budget: c.Budget, Prompt: c.prompt(false), Tools: tools}
 	return c, nil
 }
 

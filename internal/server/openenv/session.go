@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"math"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -25,7 +27,8 @@ type session struct {
 	episode   *pool.Session // nil before a reset
 	episodeID string
 	steps     int
-	paid      bool
+	paid      float64 // of the episode's return
+	scored    bool    // a step has given the scores
 	closed    bool
 }
 
@@ -50,7 +53,7 @@ func (s *session) handle(ctx context.Context, message []byte) []byte {
 	var err error
 	switch data := parsed.Get("data"); parsed.Get("type").Str {
 	case "step":
-		reply, err = s.step(data)
+		reply, err = s.step(ctx, data)
 	case "reset":
 		reply, err = s.reset(ctx, data)
 	case "state":
@@ -129,7 +132,7 @@ func (s *session) leave(why string) error {
 			return err
 		}
 	}
-	s.episode, s.episodeID, s.steps, s.paid = nil, "", 0, false
+	s.episode, s.episodeID, s.steps, s.paid, s.scored = nil, "", 0, 0, false
 	return nil
 }
 
@@ -166,7 +169,7 @@ const unreadable = `"result":null,"error":{"error_type":"invalid_args","message"
 
 // step takes any action at all, since a policy wrote it. One that names no
 // tool is recorded as a refused call, so that it counts towards the call limit.
-func (s *session) step(action gjson.Result) ([]byte, error) {
+func (s *session) step(ctx context.Context, action gjson.Result) ([]byte, error) {
 	kind, tool, arguments := readAction(action)
 	if kind == "list_tools" {
 		return observation(object{"tools": s.tools()}), nil
@@ -177,6 +180,11 @@ func (s *session) step(action gjson.Result) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	total, err := s.episode.Return(ctx)
+	if err != nil {
+		return nil, s.episode.Refuse(err)
+	}
+	due := total - s.paid
 
 	// This is the hot path, and the result is already encoded.
 	text := make([]byte, 0, len(reply.JSON)+256)
@@ -186,16 +194,16 @@ func (s *session) step(action gjson.Result) ([]byte, error) {
 	} else {
 		text = append(append(append(text, `,"result":{"data":`...), reply.JSON...), `},"error":null`...)
 	}
-	switch {
-	case !reply.Done:
-		return append(text, `},"reward":0.0,"done":false}}`...), nil
-	case s.paid:
-		return append(text, `},"reward":0.0,"done":true}}`...), nil
+	if reply.Done && !s.scored {
+		text = append(append(text, `,"scores":`...), record.Encode(reply.Scores)...)
 	}
-	result := s.episode.Result()
-	s.paid = true
-	text = append(append(text, `,"scores":`...), record.Encode(result.Scores)...)
-	return append(append(append(text, `},"reward":`...), record.Encode(result.Reward)...), `,"done":true}}`...), nil
+	// The reward stands beside the observation, which is all that a policy is shown.
+	text = strconv.AppendFloat(append(text, `},"reward":`...), due, 'f', -1, 64)
+	if due == math.Trunc(due) {
+		text = append(text, ".0"...) // so that Python reads a float
+	}
+	s.paid, s.scored = total, reply.Done
+	return append(strconv.AppendBool(append(text, `,"done":`...), reply.Done), "}}"...), nil
 }
 
 // readAction gives no tool for an action that holds anything that would go unread.
