@@ -19,7 +19,7 @@ import (
 	"luca/report/render"
 )
 
-var documentFormats = []string{"table", "md", "csv", "json", "html"}
+var documentFormats = []string{"table", "md", "csv", "json", "html", "latex"}
 
 // output holds the flags that say how and where a document is written.
 type output struct{ format, path, figures string }
@@ -34,10 +34,14 @@ func addOutputFlags(cmd *cobra.Command) *output {
 
 // run writes what compose makes of the selected episodes.
 func (o *output) run(cmd *cobra.Command, selected *selection, compose func(*report.Report) (document.Document, error)) error {
-	if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.path), ".")); slices.Contains(documentFormats, extension) {
+	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.path), "."))
+	if extension == "tex" {
+		extension = "latex"
+	}
+	if slices.Contains(documentFormats, extension) {
 		o.format = cmp.Or(o.format, extension)
 	} else if o.format == "" && extension != "" && extension != "txt" {
-		return fmt.Errorf("cannot write a .%.20s file: end --out in .txt, .%s, or give --format; --figures saves SVG and PDF", extension, strings.Join(documentFormats[1:], ", ."))
+		return fmt.Errorf("cannot write a .%.20s file: end --out in .txt, .md, .csv, .json, .html or .tex, or give --format; --figures saves SVG and PDF", extension)
 	}
 	o.format = cmp.Or(o.format, "table")
 	if !slices.Contains(documentFormats, o.format) {
@@ -95,6 +99,8 @@ func loadReport(db *store.DB, filter store.Filter) (*report.Report, error) {
 
 func (o *output) write(out io.Writer, d document.Document) error {
 	switch o.format {
+	case "latex":
+		return render.LaTeX(out, d)
 	case "md":
 		return render.Markdown(out, d, o.figuresFromDocument())
 	case "csv":

@@ -18,6 +18,7 @@ cost and errors. Every mean comes with its 95% interval and its number of seeds.
 The other flags pick which episodes count.`,
 		Example: `  luca report --section leaderboard
   luca report --format html --out report.html
+  luca report --section overview --out table.tex
   luca report --out report.md --figures figures
   luca report --format csv --mode disease --section scores,diagnosis`,
 		Args: cobra.NoArgs,

@@ -8,6 +8,7 @@ import (
 	"luca/audit"
 	"luca/record"
 	"luca/report/analysis"
+	"luca/report/document"
 	"luca/world"
 )
 
@@ -20,7 +21,7 @@ var audits = Section{
 		for _, score := range b.auditedScores() {
 			agent, reader, reference := analysis.AuditAgent+score, analysis.AuditReader+score, analysis.AuditReference+score
 			b.Grid(MeanOf("design gap", score+"_"+analysis.DesignGap, 3), MeanOf("inference gap", score+"_"+analysis.InferenceGap, 3),
-				MeanOf("own score", agent, 3), MeanOf("reader", reader, 3), MeanOf("reference", reference, 3)).
+				briefMean("own score", agent), briefMean("reader", reader), briefMean("reference", reference)).
 				Table("Gaps in "+Words(score), "Gaps are paired by seed. Reader is the reference's score from the agent's experiments."+note, audit.Caveat(b.Name)).
 				Draw(Plot{Name: "audit " + score, Caption: "Score lost in " + Words(score) + ", by the choice of experiments and in reading them.",
 					Axis: Words(score) + " score lost", Columns: []int{0, 1}, Signed: true})
@@ -40,6 +41,10 @@ var audits = Section{
 		}
 		b.Grid(failures...).Table("Failure modes", "Counts of episodes, each beside the number in which it could have occurred.")
 	},
+}
+
+func briefMean(title, metric string) Column {
+	return Column{title, func(e *Entry) document.Cell { return brief(document.Mean(e.Sample(metric), 3)) }}
 }
 
 func (b *Builder) auditedScores() []string {
@@ -65,7 +70,7 @@ func (b *Builder) audited() (_ *Builder, note string) {
 		note = " Audits by an earlier version of the reference are left out: `luca audit` renews them."
 	}
 	latest := world.FormatNumber(slices.Max(slices.Collect(maps.Keys(versions))))
-	return b.With(collect(b.Conditions, func(c *Condition) *Condition {
+	parts := collect(b.Conditions, func(c *Condition) *Condition {
 		part := *c
 		part.Entries = nil
 		for _, e := range c.Entries {
@@ -74,5 +79,6 @@ func (b *Builder) audited() (_ *Builder, note string) {
 			}
 		}
 		return &part
-	})), note
+	})
+	return b.With(filter(parts, func(c *Condition) bool { return len(c.Entries) > 0 })), note
 }

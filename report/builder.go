@@ -86,7 +86,9 @@ func (b *Builder) labelsOf(entries []*Entry) []string {
 }
 
 // Add puts a table in the section if it has rows, less its columns that are all blank.
-func (b *Builder) Add(t document.Table) {
+func (b *Builder) Add(t document.Table) { b.out.Add(t) }
+
+func (o *output) Add(t document.Table) {
 	t.Parts = filter(t.Parts, func(p document.Part) bool { return len(p.Rows) > 0 })
 	var filled []int
 	for i := range t.Columns {
@@ -95,7 +97,7 @@ func (b *Builder) Add(t document.Table) {
 		}
 	}
 	if filled != nil {
-		b.out.Tables = append(b.out.Tables, t.Select(filled))
+		o.Tables = append(o.Tables, t.Select(filled))
 	}
 }
 

@@ -5,159 +5,203 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"luca/internal/plain"
 	"luca/report/analysis"
 	"luca/report/document"
+	"luca/world"
 )
 
 // A Comparison asks how one thing scores against another.
 type Comparison struct {
 	// First and Second are two agents, or two values of one setting of the world or
 	// of an agent, as NAME=VALUE. A value that only one setting has needs no name.
+	// With neither, every option in which agents differ is compared.
 	First, Second string
-	Scores        []string // any scores or measures
-	Detect        float64  // the difference for which to count the seeds needed
+	// Scores are any metrics, or design_gap or inference_gap for that gap in every
+	// audited score. None stands for the score that ranks the agents.
+	Scores []string
+	// Detect is the difference for which to count the seeds needed, or 0 for one that suits each score.
+	Detect float64
 }
 
-// Compare pairs the two sides under every condition that they share, and corrects for all its tests together.
+// A question asks what some contrasts do to one score, in one world.
+type question struct {
+	b         *Builder
+	contrasts []Contrast
+	score     string
+	beside    string // a second score, shown and not tested, or empty
+}
+
+// Compare pairs the sides under every condition that they share, and pools over those.
 func (r *Report) Compare(c Comparison) (document.Document, error) {
-	d := document.Document{Title: "LUCA comparison"}
-	if c.First == c.Second {
-		return d, errors.New("the two sides are the same: to compare two versions of one agent, name the setting, as in version=1 version=2")
+	d := r.document("LUCA comparison")
+	asked, gaps, err := r.questions(c)
+	if err != nil {
+		return d, err
 	}
-	out := &output{Section: document.Section{ID: "comparison", Title: "Comparison", Intro: "Means with [95% intervals], on the seeds that both sides have scored."}}
-	builders := collect(r.worlds, func(w *results) *Builder { return r.builder(w, out) })
-	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(collect(builders, func(b *Builder) []string { return b.Metrics("") })...))))
-	for _, score := range c.Scores {
-		if !slices.Contains(known, score) {
-			return d, fmt.Errorf("no episode has the score %.40q: choose from %s", score, strings.Join(known, ", "))
-		}
+	if c.First != "" {
+		d.Sections = append(d.Sections, byCondition(asked, c.Detect))
+		asked = filter(asked, func(q question) bool { return len(q.contrasts[0].Pairs) > 1 })
 	}
-	contrasts, total := map[*Builder]*Contrast{}, 0
-	for _, b := range builders {
-		contrast, err := b.resolve(c.First, c.Second)
-		if err != nil {
-			return d, err
-		} else if contrast == nil {
-			continue
-		}
-		contrasts[b] = contrast
-		for _, score := range c.Scores {
-			total += len(filter(contrast.Pairs, func(p Pair) bool { return len(p.Difference(score).Values) > 0 }))
-		}
-	}
-	if len(contrasts) == 0 {
-		return d, fmt.Errorf("%.80q and %.80q are not two stored agents, nor two stored values of one setting: choose from %s", c.First, c.Second, r.choices())
-	} else if total == 0 {
-		return d, fmt.Errorf("%.80q and %.80q have no scored seed in common for %s, with all else equal: play both with one `luca run`",
-			c.First, c.Second, strings.Join(c.Scores, " or "))
-	}
-	var tables []document.Table
-	for _, b := range filter(builders, func(b *Builder) bool { return contrasts[b] != nil }) {
-		for _, score := range c.Scores {
-			tables = append(tables, b.contrastTable(*contrasts[b], score, pairColumn{"seeds needed", func(p Pair) document.Cell {
-				if differences := p.Difference(score); len(differences.Values) > 0 {
-					return document.Number(analysis.SeedsNeeded(differences, c.Detect, total), 0)
-				}
-				return document.Blank
-			}}))
-			b.drawContrast("comparison "+score, *contrasts[b], score)
-		}
-	}
-	note, _ := Correct(tables...)
-	for _, t := range tables {
-		t.Notes = []string{PairedNote + note, fmt.Sprintf("Seeds needed is about how many would detect a true difference of %g, %g%% of the time, at a corrected p below %g.",
-			c.Detect, 100*analysis.Power, analysis.Alpha)}
-		builders[0].Add(t)
-	}
-	d.Sections = append(d.Sections, out.Section)
+	d.Sections = filter(append(d.Sections, pooledEffects(asked), interactions(asked), gapEffects(gaps)), func(s document.Section) bool { return !s.Empty() })
 	return d, nil
 }
 
-// resolve works out what two sides mean in this world. It returns nil if they mean nothing here.
-func (b *Builder) resolve(first, second string) (*Contrast, error) {
-	both := func(x, y func(*Entry) bool) bool {
-		return slices.ContainsFunc(b.Entries(), x) && slices.ContainsFunc(b.Entries(), y)
+// questions works out what is asked, and what can be asked besides of the audit's gaps.
+func (r *Report) questions(c Comparison) (asked, gaps []question, err error) {
+	if c.First == c.Second && c.First != "" {
+		return nil, nil, errors.New("the two sides are the same: to compare two versions of one agent, name the setting, as in version=1 version=2")
 	}
-	named := func(name string) func(*Entry) bool {
-		return func(e *Entry) bool { return e.Label() == name || e.Agent == name }
-	}
-	if both(named(first), named(second)) {
-		return b.acrossAgents(first, second, named(first), named(second), ""), nil
-	}
-
-	name, x := cutSetting(first)
-	otherName, y := cutSetting(second)
-	name = cmp.Or(name, otherName)
-	if otherName != "" && otherName != name {
-		return nil, nil
-	}
-	var found []string
-	var contrast *Contrast
-	for _, f := range b.facets {
-		x, y := b.canonical(f.Name, x), b.canonical(f.Name, y)
-		has := func(value string) bool {
-			return slices.ContainsFunc(b.Conditions, func(c *Condition) bool { return c.has(f.Name, value) })
+	var known []string
+	understood := false
+	for _, w := range r.worlds {
+		b := r.builder(w, nil)
+		audited, _ := b.audited()
+		contrasts, err := b.contrasts(c)
+		if err != nil {
+			return nil, nil, err
 		}
-		if (name == "" || name == f.Name) && x != y && has(x) && has(y) {
-			found, contrast = append(found, f.Name), new(b.Across(f.Name, x, y))
-			contrast.First, contrast.Second = spell(f.Name, x), spell(f.Name, y)
+		understood, known = understood || len(contrasts) > 0, append(known, b.Metrics("")...)
+		// Only audits by one version of the reference can be compared. A side with none is no error.
+		auditedContrasts, _ := audited.contrasts(c)
+		ofGaps := func(kinds ...string) (questions []question) {
+			for _, score := range audited.auditedScores() {
+				for _, kind := range kinds {
+					questions = append(questions, question{audited, auditedContrasts, score + "_" + kind, ""})
+				}
+			}
+			return questions
 		}
-	}
-	if len(found) > 1 {
-		return nil, fmt.Errorf("%.40q and %.40q are values of %s: name the setting, as in %s=%s", x, y, strings.Join(found, " and "), found[0], x)
-	}
-	set := func(value string) func(*Entry) bool {
-		return func(e *Entry) bool { return cmp.Or(e.AgentSettings[name], unset) == value }
-	}
-	if found == nil && name != "" && both(set(x), set(y)) {
-		return b.acrossAgents(name+"="+x, name+"="+y, set(x), set(y), name), nil
-	}
-	return contrast, nil
-}
-
-func cutSetting(side string) (name, value string) {
-	if name, value, named := strings.Cut(side, "="); named {
-		return strings.ReplaceAll(strings.TrimLeft(name, "-"), "-", "_"), value
-	}
-	return "", side
-}
-
-// canonical spells a value as the world does, if the world knows it.
-func (s *results) canonical(facet, value string) string {
-	if spelt, err := s.facet(facet).Canonical(value); err == nil {
-		return spelt
-	}
-	return value
-}
-
-// acrossAgents pairs agents within each condition. If a setting of theirs is
-// named, it pairs only those that differ in nothing else.
-func (b *Builder) acrossAgents(first, second string, isFirst, isSecond func(*Entry) bool, setting string) *Contrast {
-	rest := func(e *Entry) string { return e.Agent + keyWithout(e.AgentSettings, setting) }
-	c := &Contrast{First: plain.Shorten(first, maxName), Second: plain.Shorten(second, maxName)}
-	for _, x := range filter(b.Entries(), isFirst) {
-		for _, y := range filter(x.Condition.Entries, isSecond) {
-			if x != y && (setting == "" || rest(x) == rest(y)) {
-				c.Pairs = append(c.Pairs, Pair{x, y})
+		for _, score := range distinct(c.Scores) {
+			switch {
+			case score == analysis.DesignGap || score == analysis.InferenceGap:
+				asked = append(asked, ofGaps(score)...)
+			case analysis.IsGap(score):
+				asked = append(asked, question{audited, auditedContrasts, score, ""})
+			default:
+				asked = append(asked, question{b, contrasts, score, ""})
 			}
 		}
-	}
-	return c
-}
-
-// choices lists what could be compared.
-func (r *Report) choices() string {
-	var choices []string
-	for _, s := range r.worlds {
-		choices = append(choices, s.agents...)
-		for _, f := range s.name(s.conditions, "").varying {
-			values := distinct(collect(s.conditions, func(c *Condition) string { return c.values[f.Name] }))
-			choices = append(choices, spell(f.Name, strings.Join(values, "|")))
+		if len(c.Scores) == 0 {
+			asked, gaps = append(asked, b.ofRankings(contrasts)...), append(gaps, ofGaps(analysis.DesignGap, analysis.InferenceGap)...)
 		}
 	}
-	slices.Sort(choices)
-	return strings.Join(slices.Compact(choices), ", ")
+	for _, score := range c.Scores {
+		isKnown := func(metric string) bool {
+			return metric == score || analysis.IsGap(score) && strings.HasSuffix(metric, "_"+score)
+		}
+		if analysis.IsGap(score) && !slices.ContainsFunc(known, analysis.IsGap) {
+			return nil, nil, fmt.Errorf("no episode has a %.40s: `luca audit` adds it", Words(score))
+		} else if !slices.ContainsFunc(known, isKnown) {
+			return nil, nil, fmt.Errorf("no episode has the score %.40q: choose from %s", score, strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
+		}
+	}
+	asked = answerable(asked)
+	switch {
+	case c.First == "" && len(asked) == 0:
+		err = fmt.Errorf("no two agents with a scored seed in common differ in one option alone: name two sides, from %s", r.choices())
+	case !understood:
+		err = fmt.Errorf("%.80q and %.80q are not two stored agents, nor two stored values of one setting: choose from %s", c.First, c.Second, r.choices())
+	case len(asked) == 0:
+		err = fmt.Errorf("%.80q and %.80q have no scored seed in common for %s, with all else equal: play both with one `luca run`",
+			c.First, c.Second, cmp.Or(strings.Join(c.Scores, " or "), "any score"))
+	}
+	return asked, answerable(gaps), err
+}
+
+func (b *Builder) contrasts(c Comparison) ([]Contrast, error) {
+	if c.First == "" {
+		return b.everyOption(), nil
+	}
+	contrast, err := b.resolve(c.First, c.Second)
+	if contrast == nil {
+		return nil, err
+	}
+	return []Contrast{*contrast}, nil
+}
+
+// ofRankings asks of each pair the score that ranks it, which is the composite if its sides disagree.
+func (b *Builder) ofRankings(contrasts []Contrast) (questions []question) {
+	for _, score := range distinct(append(collect(b.Conditions, func(c *Condition) string { return c.Ranking }), world.Composite)) {
+		questions = append(questions, question{b, collect(contrasts, func(c Contrast) Contrast {
+			c.Pairs = filter(c.Pairs, func(p Pair) bool {
+				if p.First.Condition.Ranking != p.Second.Condition.Ranking {
+					return score == world.Composite
+				}
+				return score == p.First.Condition.Ranking
+			})
+			return c
+		}), score, beside(score)})
+	}
+	return questions
+}
+
+// answerable keeps the questions, and the contrasts in them, that have a pair with a seed in common.
+func answerable(questions []question) []question {
+	for i, q := range questions {
+		questions[i].contrasts = filter(q.contrasts, func(c Contrast) bool { return len(c.sharing(q.score).Pairs) > 0 })
+	}
+	return filter(questions, func(q question) bool { return len(q.contrasts) > 0 })
+}
+
+// answer builds a section from each question's tables, and corrects all their tests together.
+func answer(s document.Section, questions []question, note string, tables func(question) []document.Table) document.Section {
+	out := &output{Section: s}
+	var all []document.Table
+	for _, q := range questions {
+		q.b = &Builder{results: q.b.results, Conditions: q.b.Conditions, out: out}
+		all = append(all, tables(q)...)
+	}
+	hasTests := func(t document.Table) bool { return slices.Contains(t.Columns, "p") }
+	note += Correct(filter(all, hasTests)...)
+	for _, t := range all {
+		if hasTests(t) {
+			t.Notes = append([]string{note}, t.Notes...)
+		}
+		out.Add(t)
+	}
+	return out.Section
+}
+
+func byCondition(questions []question, detect float64) document.Section {
+	tests := 0
+	for _, q := range questions {
+		tests += len(q.contrasts[0].sharing(q.score).Pairs)
+	}
+	s := document.Section{ID: "comparison", Title: "Comparison", Intro: "Means with [95% intervals], on the seeds that both sides have scored."}
+	return answer(s, questions, PairedNote, func(q question) []document.Table {
+		c := q.contrasts[0]
+		delta := cmp.Or(detect, worthDetecting(c.sharing(q.score), q.score))
+		more := []pairColumn{{"seeds needed", func(p Pair) document.Cell {
+			if differences := p.Difference(q.score); len(differences.Values) > 0 {
+				return document.Number(analysis.SeedsNeeded(differences, delta, tests), 0)
+			}
+			return document.Blank
+		}}}
+		if q.beside != "" {
+			more = append(more, pairColumn{q.beside + " difference", func(p Pair) document.Cell { return brief(document.Mean(p.Difference(q.beside), 3)) }})
+		}
+		t := q.b.contrastTable(c, q.score, more...)
+		t.Notes = []string{fmt.Sprintf("Seeds needed is about how many would detect a true difference of %s, %g%% of the time, at a corrected p below %g.",
+			world.FormatNumber(delta), 100*analysis.Power, analysis.Alpha)}
+		q.b.drawContrast("comparison "+q.score, c, q.score)
+		return []document.Table{t}
+	})
+}
+
+// worthDetecting is 0.05 of a score. Of an amount with no limit it is a tenth of the sides' mean, to two figures.
+func worthDetecting(c Contrast, score string) float64 {
+	mean, unbounded := 0.0, false
+	for _, p := range c.Pairs {
+		for _, side := range []analysis.Sample{p.First.Sample(score), p.Second.Sample(score)} {
+			mean, unbounded = mean+side.Mean().Value/float64(2*len(c.Pairs)), unbounded || side.Unbounded()
+		}
+	}
+	if !unbounded || mean <= 0 {
+		return 0.05
+	}
+	tenth, _ := strconv.ParseFloat(strconv.FormatFloat(mean/10, 'g', 2, 64), 64)
+	return tenth
 }

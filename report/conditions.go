@@ -27,8 +27,9 @@ type Condition struct {
 	Ranking  string         // the score that ranks its agents
 	Entries  []*Entry       // the best first
 
-	values map[string]string // by facet, as titles show them
-	prompt string            // its hash, if nothing else sets the condition apart from another
+	values    map[string]string // by facet, as titles show them
+	redundant []string          // settings with no default that the others imply, as a size and its name imply each other
+	prompt    string            // its hash, if nothing else sets the condition apart from another
 }
 
 // An Entry is one agent's episodes under one condition.
@@ -79,7 +80,7 @@ func (s *results) fill(entries []*Entry) {
 		byPrompt := groupBy(alike, func(e *Entry) string { return e.PromptHash })
 		for _, rivals := range byPrompt {
 			c := &Condition{values: s.valuesOf(rivals[0].Group), Settings: s.Complete(rivals[0].Settings), Ranking: s.ranking(rivals)}
-			s.omitForced(c, rivals[0].Settings)
+			s.findImplied(c, rivals[0].Settings)
 			if len(byPrompt) > 1 {
 				c.prompt = rivals[0].PromptHash
 			}
@@ -118,10 +119,11 @@ func (e *Entry) rankedScore() float64 {
 	return analysis.Snap(e.mean.Value)
 }
 
-// omitForced shows a setting as its default if the other settings force its value, since no user chose it.
-func (s *results) omitForced(c *Condition, given world.Settings) {
+// findImplied finds the settings that the world would give the same values unasked.
+// No user chose one of those that has a default, so it is shown as that.
+func (s *results) findImplied(c *Condition, given world.Settings) {
 	for _, f := range s.Settings {
-		if f.Default == "" || c.values[f.Name] == f.Default {
+		if isDefault(f, c.values[f.Name]) {
 			continue
 		}
 		others := maps.Clone(given)
@@ -129,7 +131,11 @@ func (s *results) omitForced(c *Condition, given world.Settings) {
 			_, unknown := s.Setting(name)
 			return name == f.Name || unknown != nil
 		})
-		if configured, err := s.world.Configure(others, nil); err == nil && configured.Brief().Settings[f.Name] == given[f.Name] {
+		if configured, err := s.world.Configure(others, nil); err != nil || configured.Brief().Settings[f.Name] != given[f.Name] {
+			continue
+		} else if f.Default == "" {
+			c.redundant = append(c.redundant, f.Name)
+		} else {
 			c.values[f.Name] = f.Default
 		}
 	}
@@ -203,7 +209,24 @@ func (s *results) orderAgents() {
 
 // families gathers conditions that differ only in one facet, and so perhaps in their prompts.
 func families(conditions []*Condition, facet string) [][]*Condition {
-	return groupBy(conditions, func(c *Condition) string { return keyWithout(c.values, facet) })
+	return groupBy(conditions, func(c *Condition) string { return key(c.apartFrom(facet)) })
+}
+
+// tiedTo lists a facet, with any that only say the same thing another way.
+func (c *Condition) tiedTo(facet string) []string {
+	if slices.Contains(c.redundant, facet) {
+		return c.redundant
+	}
+	return []string{facet}
+}
+
+// apartFrom gives the facets' values, with one and those tied to it unset.
+func (c *Condition) apartFrom(facet string) map[string]string {
+	values := maps.Clone(c.values)
+	for _, name := range c.tiedTo(facet) {
+		values[name] = unset
+	}
+	return values
 }
 
 // Entry finds an agent by its label, or returns nil.

@@ -16,7 +16,7 @@ import (
 type Contrast struct {
 	First, Second string // the two sides, in words
 	Pairs         []Pair
-	facet         string // in which they differ, or empty if they differ in agent
+	facet, option string // of the condition or of the agent, in which they differ; neither for two agents
 }
 
 // A Pair is two entries, to be compared on the instances that both have scored.
@@ -59,6 +59,12 @@ func (c Contrast) having(score string) Contrast {
 	return c
 }
 
+// sharing keeps the pairs that have a score on any seed in common.
+func (c Contrast) sharing(score string) Contrast {
+	c.Pairs = filter(c.Pairs, func(p Pair) bool { return len(p.Difference(score).Values) > 0 })
+	return c
+}
+
 // byCondition divides a contrast's pairs by their conditions, and names each part.
 func (b *Builder) byCondition(c Contrast) (scope string, titles []string, parts [][]Pair) {
 	parts = groupBy(c.Pairs, func(p Pair) [2]*Condition { return [2]*Condition{p.First.Condition, p.Second.Condition} })
@@ -85,35 +91,37 @@ func (b *Builder) PairTable(c Contrast, title string, columns []string, rows fun
 	return t
 }
 
-// Test gives the cells "difference", "p" and "Holm p" of some paired differences. Correct fills in the last.
+// Test gives the cells "difference", "p" and "Holm p" of some paired differences, by Wilcoxon's test. Correct fills in the last.
 func Test(differences analysis.Sample, digits int) []document.Cell {
-	cells := []document.Cell{document.Mean(differences, digits), document.Blank, document.Blank}
-	if len(differences.Values) > 0 {
-		cells[1] = document.P(analysis.Wilcoxon(differences.Values))
+	return tested(document.Mean(differences, digits), analysis.Wilcoxon(differences.Values))
+}
+
+func tested(difference document.Cell, p float64) []document.Cell {
+	if difference.IsBlank() {
+		return []document.Cell{difference, document.Blank, document.Blank}
 	}
-	return cells
+	return []document.Cell{difference, document.P(p), document.Blank}
 }
 
 // Correct fills the tables' columns "Holm p" from the columns "p" before them, and
-// returns the note that explains it, with the number of tests.
-func Correct(tables ...document.Table) (note string, tests int) {
-	var tested [][]document.Cell
+// returns the note that explains it.
+func Correct(tables ...document.Table) (note string) {
+	var tests [][]document.Cell
 	for _, t := range tables {
 		at := slices.Index(t.Columns, "p")
 		for _, part := range t.Parts {
 			for _, row := range filter(part.Rows, func(row []document.Cell) bool { return row[at].Number != nil }) {
-				tested = append(tested, row[at:])
+				tests = append(tests, row[at:])
 			}
 		}
 	}
-	for i, p := range analysis.Holm(collect(tested, func(cells []document.Cell) float64 { return *cells[0].Number })) {
-		cell := document.P(p)
-		tested[i][1].Text, tested[i][1].Number = cell.Text, cell.Number
+	for i, p := range analysis.Holm(collect(tests, func(cells []document.Cell) float64 { return *cells[0].Number })) {
+		tests[i][1] = document.P(p)
 	}
-	if len(tested) > 1 {
-		note = fmt.Sprintf(" Holm p corrects it for %d tests, and the intervals are not corrected.", len(tested))
+	if len(tests) > 1 {
+		note = fmt.Sprintf(" Holm p corrects it for %d tests, and the intervals are not corrected.", len(tests))
 	}
-	return note, len(tested)
+	return note
 }
 
 // PairedNote explains the cells of Test.
@@ -122,7 +130,7 @@ const PairedNote = "Differences are paired on the n shared seeds. p is from Wilc
 // ShowContrast adds a contrast's table and figure.
 func (b *Builder) ShowContrast(name string, c Contrast, score string) {
 	t := b.contrastTable(c, score)
-	note, _ := Correct(t)
+	note := Correct(t)
 	t.Notes = []string{PairedNote + note}
 	b.Add(t)
 	b.drawContrast(name, c, score)
@@ -145,7 +153,7 @@ func (b *Builder) contrastTable(c Contrast, score string, more ...pairColumn) do
 		return collect(pairs, func(p Pair) []document.Cell {
 			sides, digits := analysis.Shared(p.First.Sample(score), p.Second.Sample(score)), Decimals(score)
 			test := Test(sides[0].Minus(sides[1]), digits)
-			row := slices.Concat([]document.Cell{document.Label(p.label()), test[0].N(), document.Mean(sides[0], digits), document.Mean(sides[1], digits)},
+			row := slices.Concat([]document.Cell{document.Label(p.label()), test[0].N(), brief(document.Mean(sides[0], digits)), brief(document.Mean(sides[1], digits))},
 				test, collect(more, func(c pairColumn) document.Cell { return c.cell(p) }))
 			for i := range row {
 				row[i].Group, row[i].Against = p.First.Group, p.Second.Group
@@ -158,8 +166,7 @@ func (b *Builder) contrastTable(c Contrast, score string, more ...pairColumn) do
 
 // drawContrast shows a panel for each condition, and a row for each pair.
 func (b *Builder) drawContrast(name string, c Contrast, score string) {
-	c.Pairs = filter(c.Pairs, func(p Pair) bool { return len(p.Difference(score).Values) > 0 })
-	scope, titles, parts := b.byCondition(c)
+	scope, titles, parts := b.byCondition(c.sharing(score))
 	caption := fmt.Sprintf("Paired differences in %s, %s minus %s.", Words(score), c.First, c.Second)
 	if len(parts) == 0 {
 		return

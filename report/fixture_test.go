@@ -14,23 +14,24 @@ import (
 	"luca/report/render"
 	"luca/world"
 	_ "luca/world/all"
-	"luca/world/organism"
 )
 
-// group is an agent on medium healthy organisms, but for changes such as "tier=hard".
+// group is an agent on medium healthy organisms, but for changes such as "tier=hard" or "world=pathway".
 func group(agent string, changes ...string) *record.Group {
 	settings := world.Settings{}
 	for _, change := range changes {
 		name, value, _ := strings.Cut(change, "=")
 		settings[name] = value
 	}
-	c, err := organism.World{}.Configure(settings, nil)
+	w, _ := world.Find(settings["world"])
+	delete(settings, "world")
+	c, err := w.Configure(settings, nil)
 	if err != nil {
 		panic(err)
 	}
 	brief := c.Brief()
 	return &record.Group{
-		World: brief.World, WorldVersion: 1, Settings: brief.Settings, Budget: brief.Budget, Split: "test",
+		World: brief.World, WorldVersion: 1, Settings: w.About().Recorded(brief.Settings), Budget: brief.Budget, Split: "test",
 		PromptHash: record.Digest([]byte(brief.Prompt)), Agent: agent,
 	}
 }

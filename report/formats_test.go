@@ -9,9 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/jedib0t/go-pretty/v6/text"
 
 	"luca/internal/lucatest"
 	"luca/record"
@@ -31,6 +35,7 @@ func hostileDocument(t *testing.T) document.Document {
 		for _, version := range []string{hostile, "plain"} {
 			for _, s := range e.add(withSettings(group(hostile, changes...), map[string]string{hostile: version}), 0, 1) {
 				s.Ending, s.Traits, s.Scores["diagnosis"] = hostile, map[string]string{"fault_type": hostile}, 1
+				s.Meta.Usage = &record.Usage{Input: 12073, Cost: new(0.5)}
 				s.Meta.Incidents = map[string]int{hostile: 1}
 			}
 		}
@@ -62,6 +67,7 @@ func TestNamesStayText(t *testing.T) {
 		"terminal": {render.Text, `=1|<b x>\x1b[2J [a](b)&\u202e`, nil},
 		"html":     {render.HTML, `=1|&lt;b x&gt;\x1b[2J [a](b)&amp;\u202e`, []string{"<b x", "<script", "src=", "url("}},
 		"markdown": {markdown, `=1\|\<b x\>\\x1b\[2J \[a\](b)\&\\u202e`, []string{"1|", "<b x>", "[a]"}},
+		"latex":    {render.LaTeX, `=1$|$$<$b x$>$\textbackslash{}x1b[2J [a](b)\&`, []string{"模"}},
 		"csv":      {render.CSV, `'=1|<b x>`, []string{",=", `,"=`, "\n="}},
 	} {
 		text := written(t, d, c.write)
@@ -132,6 +138,68 @@ func TestCellsLinkToTheirEpisodes(t *testing.T) {
 	})
 	if err != nil || !strings.Contains(string(html), `<a href="/?agent=a&amp;score=composite">1.000</a>`) {
 		t.Errorf("the section is %s (%v)", html, err)
+	}
+}
+
+func TestTablesFitATerminal(t *testing.T) {
+	for line := range strings.Lines(written(t, hostileDocument(t), render.Text)) {
+		if width := text.StringWidth(strings.TrimSuffix(line, "\n")); width > 100 {
+			t.Errorf("a line has %d columns:\n%s", width, line)
+		}
+	}
+}
+
+func TestPagesSetCommandsAsCode(t *testing.T) {
+	var e episodes
+	e.add(group("a"), 1, 1)
+	e.add(group("b"), 1)
+	d, _ := e.report().Document()
+	if page := written(t, d, render.HTML); strings.Contains(page, "`") || !strings.Contains(page, "<code>luca compare</code>") {
+		t.Error(page)
+	}
+}
+
+func TestLaTeXCompilesAloneAndInsideAPaper(t *testing.T) {
+	compiler, err := exec.LookPath("pdflatex")
+	if err != nil {
+		t.Skip("it needs pdflatex, from texlive-latex-recommended")
+	}
+	folder, d := t.TempDir(), hostileDocument(t)
+	d.Sections[0].Tables[0].Parts[0].Rows[0][0].Text = `[*\input{x} %#$^_~"é`
+	for _, file := range [][2]string{
+		{"tables.tex", written(t, d, render.LaTeX)},
+		{"paper.tex", `\documentclass{article}\usepackage{booktabs,graphicx}\extrafloats{99}\begin{document}\input{tables}\clearpage The end.\end{document}`},
+	} {
+		if err := os.WriteFile(filepath.Join(folder, file[0]), []byte(file[1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		cmd := exec.Command(compiler, "-halt-on-error", "-interaction=nonstopmode", file[0])
+		cmd.Dir = folder
+		if log := lucatest.Output(t, cmd); strings.Contains(log, "Overfull") || strings.Contains(log, "incomplete") {
+			t.Error(log)
+		}
+	}
+	paper := lucatest.Output(t, exec.Command(lucatest.Program(t, "pdftotext"), filepath.Join(folder, "paper.pdf"), "-"))
+	if !strings.Contains(paper, "0.500") || !strings.Contains(paper, "The end.") {
+		t.Error(paper)
+	}
+}
+
+// On a phone, no text leaves the drawing.
+func TestNarrowFiguresKeepTheirTextInView(t *testing.T) {
+	placed := regexp.MustCompile(`translate\(([-\d.]+) [\d.]+\)" font-size="\d" text-anchor="(\w+)" opacity="[\d.]+" textLength="([\d.]+)"`)
+	for _, f := range figuresOf(t, hostileDocument(t)) {
+		texts := placed.FindAllStringSubmatch(string(f.NarrowSVG()), -1)
+		for _, match := range texts {
+			x, _ := strconv.ParseFloat(match[1], 64)
+			length, _ := strconv.ParseFloat(match[3], 64)
+			if left := x - length*map[string]float64{"middle": 0.5, "end": 1}[match[2]]; left < 0 || left+length > 240 {
+				t.Errorf("in %s, %s", f.Name, match[0])
+			}
+		}
+		if len(texts) == 0 {
+			t.Errorf("%s has no text", f.Name)
+		}
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	maxName = 44
+	maxValue = 32
+	maxName  = 44
 	// maxSpelt is the most settings that may vary before titles leave out their defaults.
 	maxSpelt = 3
 )
@@ -25,7 +26,7 @@ func (s *results) name(conditions []*Condition, without string) (n naming) {
 	var shared, defaults []string
 	n.scope = plain.OneLine(s.Name) + " world"
 	for i, f := range s.facets {
-		if f.Name == without || len(conditions) == 0 {
+		if len(conditions) == 0 || slices.Contains(conditions[0].tiedTo(without), f.Name) {
 			continue
 		}
 		value := conditions[0].values[f.Name]
@@ -55,6 +56,7 @@ func (n naming) title(c *Condition) string {
 		switch value := c.values[f.Name]; {
 		case f.Sweep != nil && slices.Contains(f.Choices, value):
 			words = append(words, value)
+		case value == unset && len(n.varying) > 1:
 		case f.Sweep != nil || len(n.varying) <= maxSpelt || !isDefault(f, value):
 			words = append(words, spell(f.Name, value))
 		}

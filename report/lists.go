@@ -9,11 +9,11 @@ import (
 
 func key(value any) string { return string(record.Encode(value)) }
 
-// keyWithout is equal for maps that differ only in the given names.
-func keyWithout(values map[string]string, names ...string) string {
+// keyWithout is equal for maps that differ only in one name.
+func keyWithout(values map[string]string, name string) string {
 	rest := map[string]string{}
 	maps.Copy(rest, values)
-	maps.DeleteFunc(rest, func(name, _ string) bool { return slices.Contains(names, name) })
+	delete(rest, name)
 	return key(rest)
 }
 

@@ -30,7 +30,7 @@ type Section struct {
 
 // The shared sections that come before the worlds' own, and those that come after.
 var (
-	opening = []Section{leaderboard, scores, strategy}
+	opening = []Section{overview, leaderboard, scores, strategy}
 	closing = []Section{seeds, audits, cost, outcomes, agents}
 )
 
@@ -95,7 +95,7 @@ func (r *Report) Document(ids ...string) (document.Document, error) {
 	if len(ids) == 0 {
 		ids = SectionIDs()
 	}
-	d := document.Document{Title: "LUCA report"}
+	d := r.document("LUCA report")
 	for _, id := range distinct(ids) {
 		section, err := r.Section(id)
 		if err != nil {

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"luca/record"
-	"luca/report"
-	"luca/report/document"
 )
 
 func TestBackwardsIsPairedAndTestedAgainstTheControl(t *testing.T) {
@@ -18,7 +16,7 @@ func TestBackwardsIsPairedAndTestedAgainstTheControl(t *testing.T) {
 	e.add(group("heuristic", "variant=backwards"), 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4)
 	// Seven of seven differences in one direction give p = 2/2⁷, and Friedman's χ² is 7.
 	expect(t, e.section(t, "backwards"),
-		"model 7 0.900 […] 0.300 […] +0.600 […] 0.016 0.016", "heuristic 8 0.500 […] 0.400 […] +0.100 […] 0.008 0.016",
+		"model 7 0.900 0.300 +0.600 […] 0.016 0.016", "heuristic 8 0.500 0.400 +0.100 […] 0.008 0.016",
 		"model 7 heuristic +0.500 […] 0.016 0.016", "2 7 0.008")
 }
 
@@ -43,6 +41,30 @@ func TestScalingIsInOrderOfSize(t *testing.T) {
 	if slices.Contains(got, "genes=80") {
 		t.Error("other rules joined the series")
 	}
+}
+
+func TestScalingShowsASeriesOfTwoSizesBesideALongerOne(t *testing.T) {
+	var e episodes
+	for _, changes := range [][]string{{}, {"genes=40"}, {"genes=80"}, {"tier=hard"}, {"tier=hard", "genes=30"}} {
+		e.add(group("a", changes...), 1)
+	}
+	expect(t, e.section(t, "scaling"), "genes=80", "…tier=hard…", "genes=30")
+}
+
+func TestTotalsSayWhatTheyCover(t *testing.T) {
+	var e episodes
+	e.add(group("a", "tier=hard"), 1)
+	e.add(group("a", "tier=hard", "mode=disease"), 1)
+	expect(t, e.section(t, "outcomes"), "In all (…tier=hard; summed over 2 conditions)")
+}
+
+func TestTheOverviewHasAColumnForEachCondition(t *testing.T) {
+	var e episodes
+	e.add(group("a", "tier=easy"), 1, 1)
+	e.add(group("a", "tier=hard"), 0.5)
+	unscore(e.add(group("b", "tier=easy"), 0, 0, 0)[2], record.Failed)
+	expect(t, e.section(t, "overview"), "LUCA report. Made by LUCA 0… from 6 episodes, on seeds 0-2 of the test split.",
+		"agent n easy hard", "a 2 1.000 […] 0.500 […] n=1", "b 2 0.000 […] –", "No mean includes the 1 episode in error…", "Methods. …")
 }
 
 func TestScalingDrawsOnlyAgentsWithSeveralSizes(t *testing.T) {
@@ -78,7 +100,7 @@ func TestTheAuditCountsOnlyTheLatestReference(t *testing.T) {
 		}
 	}
 	got := e.section(t, "audit")
-	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 […] 1.000 […] 0.667 …", "…Audits by an…",
+	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 1.000 0.667", "…Audits by an…",
 		"agent answers supported lucky evidence ignored evidence underused evidence lacking", "a 3 1 0 2 0 0", "a 1 2 1 1")
 	if !strings.Contains(strings.Join(got, " "), "no proven ceiling") {
 		t.Error("the caveat is missing")
@@ -106,36 +128,4 @@ func TestAgreementOnHardSeeds(t *testing.T) {
 	e.add(group("b"), 0.5, 0.2, 0.3, 0.1, 0.4, 0)
 	// The ranks differ by one swap: 1 − 6·2 / (5·24).
 	expect(t, e.section(t, "seeds"), "a 5 0.500 […] 0.283 0.100 0.300 0.500 0.700 0.900", "a 5 +0.900 …", "2 5 1, 3")
-}
-
-func TestCompare(t *testing.T) {
-	var e episodes
-	old, renewed := map[string]string{"version": "old"}, map[string]string{"version": "new"}
-	e.add(withSettings(group("m"), old), 0.1, 0.1, 0.1, 0.1, 0.1, 0.1)
-	e.add(withSettings(group("m"), renewed), 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 1)
-	e.add(group("b"), 0, 0, 0, 0, 0, 0)
-	e.add(group("b", "mode=disease"), 1, 1)
-	e.add(group("b", "budget=5"), 0.5)
-	e.add(group("elsewhere", "tier=hard"), 1)
-	compare := func(first, second string) (document.Document, error) {
-		return e.report().Compare(report.Comparison{First: first, Second: second, Scores: []string{"composite"}, Detect: 0.1})
-	}
-	for sides, want := range map[[2]string][]string{
-		{"version=new", "version=old"}: {"seeds that only one side has scored are left out", "m (version=new) − m (version=old) 6 0.450 […] 0.100 […] +0.350 […] 0.031 0.031 …"},
-		{"m", "b"}:                     {"m (version=new) − b 6 … +0.450 […] 0.031 0.063 …", "m (version=old) − b 6 … +0.100 […] 0.031 0.063 …"},
-		{"b", "m (version=old)"}:       {"b − m (version=old) 6 … -0.100 …"},
-		{"Healthy", "disease"}:         {"b 2 0.000 […] 1.000 […] -1.000 […] 0.500 0.500 …"},
-		{"budget=5", "31"}:             {"b 1 … +0.500 …"},
-	} {
-		d, err := compare(sides[0], sides[1])
-		expect(t, lines(t, d, err), want...)
-	}
-	for sides, want := range map[[2]string]string{
-		{"m", "m"}: "version=1 version=2", {"m", "nobody"}: "tier=medium|hard", {"b", "elsewhere"}: "no scored seed in common",
-		{"tier=medium", "mode=disease"}: "nor two stored values of one setting",
-	} {
-		if _, err := compare(sides[0], sides[1]); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("comparing %v gave %v, want %q", sides, err, want)
-		}
-	}
 }

@@ -15,13 +15,13 @@ type Series struct {
 	Values  []float64 // for each condition
 }
 
-// Series finds every run of two or more conditions along a setting whose values are above 0.
+// Series finds every run of two or more conditions along a setting.
 func (b *Builder) Series(setting string) (all []Series) {
 	value := func(c *Condition) float64 {
 		n, _ := strconv.ParseFloat(c.Settings[setting], 64)
 		return n
 	}
-	for _, family := range families(filter(b.Conditions, func(c *Condition) bool { return value(c) > 0 }), setting) {
+	for _, family := range families(filter(b.Conditions, func(c *Condition) bool { return c.Settings[setting] != "" }), setting) {
 		for _, run := range groupBy(family, func(c *Condition) string { return c.prompt }) {
 			slices.SortFunc(run, func(a, b *Condition) int { return cmp.Compare(value(a), value(b)) })
 			if values := collect(run, value); values[0] < slices.Max(values) {
@@ -32,7 +32,7 @@ func (b *Builder) Series(setting string) (all []Series) {
 	return all
 }
 
-// Draw shows a panel for each column of the grids, with a line for each agent, on a logarithmic axis.
+// Draw shows a panel for each column of the grids, with a line for each agent.
 func (s Series) Draw(name, caption string, grids ...Grid) {
 	scope, _ := s.Titles(s.Conditions, s.Setting)
 	if prompt := s.Conditions[0].prompt; prompt != "" {

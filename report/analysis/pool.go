@@ -37,10 +37,11 @@ func (p *Pool) LowerIsBetter(metric string) bool {
 	if score, is := p.About().Score(metric); is {
 		return score.LowerIsBetter
 	}
-	return metric == Cost || isGap(metric) || strings.HasSuffix(metric, Tokens) || strings.HasPrefix(metric, Incident) || strings.HasPrefix(metric, Failure)
+	return metric == Cost || IsGap(metric) || strings.HasSuffix(metric, Tokens) || strings.HasPrefix(metric, Incident) || strings.HasPrefix(metric, Failure)
 }
 
-func isGap(metric string) bool {
+// IsGap reports whether a metric is one of the audit's gaps.
+func IsGap(metric string) bool {
 	return strings.HasSuffix(metric, DesignGap) || strings.HasSuffix(metric, InferenceGap)
 }
 
@@ -50,7 +51,7 @@ func (p *Pool) blank(metric string) Sample {
 	s := Sample{Metric: metric, Episodes: p.Selection(), low: score.Min, high: score.Max}
 	s.Episodes.Only = merged(map[string]string{"status": string(record.Scored), metric: Any}, p.only)
 	switch {
-	case isGap(metric):
+	case IsGap(metric):
 		s.Signed, s.low, s.high = true, -1, 1
 	case slices.Contains([]string{Cost, GainedBits, BestBits}, metric):
 		s.high = math.Inf(1)

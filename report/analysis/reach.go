@@ -46,5 +46,5 @@ func Reach(sizes []float64, margins []Estimate) (e Estimate, within bool) {
 	}
 	last := sizes[len(sizes)-1]
 	low := min(crossing(ahead, func(m Estimate) float64 { return m.Low }), last)
-	return Estimate{min(max(value, sizes[0]), last), low, high, n}, fallen > 0
+	return Estimate{min(max(value, sizes[0]), last), low, max(high, sizes[0]), n}, fallen > 0
 }

@@ -111,6 +111,9 @@ func Sum(weights []float64, samples ...Sample) Sample {
 			sum.Metric = ""
 		}
 	}
+	if IsGap(sum.Metric) { // gaps are seldom far below 0, so two of them differ as two scores do
+		sum.low, sum.high = -1, 1
+	}
 	for j, value := range sum.Values {
 		sum.Values[j] = Snap(value)
 	}

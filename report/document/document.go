@@ -15,10 +15,27 @@ import (
 	"luca/report/figure"
 )
 
-// A Document is what every format writes. All its text is plain, and on one line.
+// A Document is what every format writes. All its text is plain and on one
+// line, except that an intro or a note may put a command between backticks.
 type Document struct {
-	Title    string
-	Sections []Section
+	Title string
+	// Program made it on Date, from Seeds as --seeds takes them. Data says in words what it is of.
+	Program, Date, Seeds, Data string
+	Methods                    string
+	Sections                   []Section
+}
+
+// Byline says in a sentence where the document came from.
+func (d Document) Byline() string {
+	return fmt.Sprintf("Made by %s on %s, from %s.", d.Program, d.Date, d.Data)
+}
+
+// Plural counts things whose name takes an s.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // A Section is one analysis.
@@ -218,6 +235,9 @@ func Plus(value float64, digits int) string {
 
 // Decimal rounds a number, and never gives it the sign of −0.
 func Decimal(value float64, digits int) string {
+	if math.IsInf(value, 1) {
+		return "∞"
+	}
 	unit := math.Pow10(digits)
 	value = math.Round(analysis.Snap(value*unit)) / unit
 	if value == 0 {

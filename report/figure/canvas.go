@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font"
@@ -13,10 +14,10 @@ import (
 
 // A canvas is a drawing that any format can write. Its origin is at the top left.
 type canvas struct {
-	height       float64
-	paths        []path
-	labels       []label
-	fewest, most int // of the seeds behind any point drawn
+	width, height float64
+	paths         []path
+	labels        []label
+	fewest, most  int // of the seeds behind any point drawn
 }
 
 type xy struct{ x, y float64 }
@@ -97,19 +98,49 @@ func (c *canvas) estimate(p Point, series int, width float64, place func(float64
 
 // legend names the series, in as many lines as they need.
 func (c *canvas) legend(series []string, left float64, traced bool) {
-	x := pageWidth
+	x, y := c.width, 0.0
 	for i, name := range series {
-		if x+24+textWidth(name, textSize) > pageWidth-margin {
-			x, c.height = left, c.height+12
+		width := 24 + textWidth(name, textSize)
+		if x+width > c.width-margin {
+			x, y, c.height = left, c.height+5, c.height+12
 		}
-		if y := c.height - 7; traced {
+		if traced {
 			c.trace([]xy{{x, y}, {x + 20, y}}, i)
 		}
-		c.marker(xy{x + 10, c.height - 7}, i)
-		c.text(name, x+24, c.height-4.2, textSize, 0)
-		x += 36 + textWidth(name, textSize)
+		c.marker(xy{x + 10, y}, i)
+		for j, line := range wrap(name, c.width-margin-left-24, textSize) {
+			c.text(line, x+24, y+2.8+float64(j)*leading, textSize, 0)
+			c.height = y + 7 + float64(j)*leading
+		}
+		x += width + 12
 	}
 	c.height += 4
+}
+
+// titles centres a title over each of some panels side by side, and moves below them.
+func (c *canvas) titles(titles []string, left, pitch, width float64) {
+	lines := 0
+	for i, title := range titles {
+		wrapped := wrap(title, width, textSize)
+		for j, line := range wrapped {
+			c.text(line, left+float64(i)*pitch+width/2, c.height+float64(j+1)*leading-2, textSize, 0.5)
+		}
+		lines = max(lines, len(wrapped))
+	}
+	c.height += float64(lines)*leading + 2
+}
+
+// marks labels a horizontal axis, and leaves out a label that would touch the last.
+func (c *canvas) marks(values []float64, at func(float64) float64, y float64) {
+	taken := math.Inf(-1)
+	for _, value := range values {
+		x, half := at(value), textWidth(tickText(value), smallSize)/2
+		c.rule(xy{x, y}, xy{x, y + 2}, 1)
+		if x-half > taken+2 {
+			c.text(tickText(value), x, y+10, smallSize, 0.5)
+			taken = x + half
+		}
+	}
 }
 
 // face is the font of a PDF. It has the widths of Arial and Helvetica, which an SVG asks for.
@@ -123,6 +154,21 @@ var face = sync.OnceValue(func() *sfnt.Font {
 
 // advance is a character's width at size 1, and whether the font has it.
 func advance(r rune) (float64, bool) {
+	if r < utf8.RuneSelf {
+		return asciiWidths()[r], true
+	}
+	return measure(r)
+}
+
+var asciiWidths = sync.OnceValue(func() (widths *[utf8.RuneSelf]float64) {
+	widths = new([utf8.RuneSelf]float64)
+	for r := range widths {
+		widths[r], _ = measure(rune(r))
+	}
+	return widths
+})
+
+func measure(r rune) (float64, bool) {
 	glyph, _ := face().GlyphIndex(nil, r)
 	width, err := face().GlyphAdvance(nil, glyph, fixed.I(100), font.HintingNone)
 	if glyph == 0 || err != nil {
@@ -139,13 +185,20 @@ func textWidth(text string, size float64) (width float64) {
 	return width
 }
 
-// wrap breaks text at spaces into lines that fit a width.
+// wrap breaks text into lines that fit a width, at spaces where it can.
 func wrap(text string, width, size float64) (lines []string) {
 	for word := range strings.FieldsSeq(text) {
 		if last := len(lines) - 1; last >= 0 && textWidth(lines[last]+" "+word, size) <= width {
 			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
+			continue
+		}
+		used := math.Inf(1)
+		for _, r := range word {
+			w, _ := advance(r)
+			if used+w*size > width+1e-6 {
+				lines, used = append(lines, ""), 0
+			}
+			lines[len(lines)-1], used = lines[len(lines)-1]+string(r), used+w*size
 		}
 	}
 	return lines

@@ -24,37 +24,42 @@ type DotPanel struct {
 const narrowest = 110
 
 func (d Dots) draw(c *canvas) {
-	left := 0.0
-	for _, row := range d.Rows {
-		left = max(left, textWidth(row, textSize))
+	pitch, marks := 7+6*float64(max(len(d.Series), 1)), d.ticks()
+	if d.Panels[0].Bars != nil {
+		pitch = 26
+	}
+	left, names := 0.0, make([][]string, len(d.Rows))
+	for r, row := range d.Rows {
+		names[r] = wrap(row, 0.4*c.width, textSize)
+		for _, line := range names[r] {
+			left = max(left, textWidth(line, textSize))
+		}
+		pitch = max(pitch, float64(len(names[r]))*(leading-1)+4)
 	}
 	left += margin + 8
 	if len(d.Series) > 0 {
-		c.legend(d.Series, min(left, 90), false)
+		c.legend(d.Series, min(left, c.width/6), false)
 	}
 	across := min(len(d.Panels), 3)
 	if len(d.Panels) == 4 {
 		across = 2
 	}
-	across = max(1, min(across, int((pageWidth-left)/narrowest)))
-	left = min(left, pageWidth-narrowest)
-	width := (pageWidth-2*margin-left+gutter)/float64(across) - gutter
-	pitch, marks := 7+6*float64(max(len(d.Series), 1)), d.ticks()
-	if d.Panels[0].Bars != nil {
-		pitch = 26
+	across = max(1, min(across, int((c.width-left)/narrowest)))
+	if c.width < pageWidth {
+		across = 1
 	}
+	width := (c.width-2*margin-left+gutter)/float64(across) - gutter
 	for line := range slices.Chunk(d.Panels, across) {
-		titleLines := 0
-		for i, panel := range line {
-			title := wrap(panel.Title, width, textSize)
-			for j, text := range title {
-				c.text(text, left+float64(i)*(width+gutter)+width/2, c.height+float64(j+1)*leading-2, textSize, 0.5)
-			}
-			titleLines = max(titleLines, len(title))
+		var titles []string
+		for _, panel := range line {
+			titles = append(titles, panel.Title)
 		}
-		top := c.height + float64(titleLines)*leading + 2
-		for r, row := range d.Rows {
-			c.text(row, left-8, top+(float64(r)+0.5)*pitch+2.8, textSize, 1)
+		c.titles(titles, left, width+gutter, width)
+		top := c.height
+		for r, lines := range names {
+			for j, name := range lines {
+				c.text(name, left-8, top+(float64(r)+0.5)*pitch+(float64(j)-float64(len(lines)-1)/2)*(leading-1)+2.8, textSize, 1)
+			}
 		}
 		for i, panel := range line {
 			from := left + float64(i)*(width+gutter)
@@ -62,8 +67,9 @@ func (d Dots) draw(c *canvas) {
 		}
 		c.height = top + float64(len(d.Rows))*pitch + 22
 	}
-	c.text(d.Axis, (left+pageWidth-2*margin)/2, c.height, textSize, 0.5)
-	c.height += 6
+	c.height -= leading
+	c.titles([]string{d.Axis}, left, 0, c.width-2*margin-left)
+	c.height += 2
 }
 
 func (d Dots) ticks() []float64 {
@@ -89,9 +95,9 @@ func (d Dots) drawPanel(c *canvas, panel DotPanel, x scale, marks []float64, top
 		if d.Signed && mark == 0 {
 			opacity = 0.8
 		}
-		c.rule(xy{x.at(mark), top}, xy{x.at(mark), bottom + 2}, opacity)
-		c.text(tickText(mark), x.at(mark), bottom+10, smallSize, 0.5)
+		c.rule(xy{x.at(mark), top}, xy{x.at(mark), bottom}, opacity)
 	}
+	c.marks(marks, x.at, bottom)
 	c.rule(xy{x.from - 4, bottom}, xy{x.to + 4, bottom}, 1)
 	for r, bars := range panel.Bars {
 		base := top + float64(r+1)*pitch - 7

@@ -16,7 +16,7 @@ type Figure struct {
 	Chart   Chart
 }
 
-// A Chart is Dots or Lines.
+// A Chart is Dots, Lines or Scatter.
 type Chart interface {
 	// draw adds the chart below what the canvas holds.
 	draw(*canvas)
@@ -28,28 +28,31 @@ type Point struct {
 	N                int
 }
 
-// Lengths are in points. The width is that of a two-column page.
+// Lengths are in points.
 const (
-	pageWidth = 504.0
-	margin    = 6.0
-	gutter    = 16.0
-	textSize  = 8.0
-	smallSize = 7.0
-	leading   = 10.0
+	pageWidth  = 504.0 // that of a two-column page
+	phoneWidth = 240.0 // which a phone enlarges by half
+	margin     = 6.0
+	gutter     = 16.0
+	textSize   = 8.0
+	smallSize  = 7.0
+	leading    = 10.0
 )
 
-func (f Figure) layOut() *canvas {
-	c := &canvas{height: margin, fewest: math.MaxInt}
+func (f Figure) layOut(width float64) *canvas {
+	c := &canvas{width: width, height: margin, fewest: math.MaxInt}
 	f.Chart.draw(c)
 	foot := f.Scope
 	if c.most > 0 {
-		n := strconv.Itoa(c.most)
+		n := strconv.Itoa(c.most) + " seeds"
 		if c.fewest < c.most {
-			n = fmt.Sprintf("%d to %d", c.fewest, c.most)
+			n = fmt.Sprint(c.fewest, " to ", n)
+		} else if c.most == 1 {
+			n = "1 seed"
 		}
-		foot += ". Lines through points are 95% intervals, from " + n + " seeds."
+		foot += ". Lines through points are 95% intervals, from " + n + "."
 	}
-	for _, line := range wrap(foot, pageWidth-2*margin, smallSize) {
+	for _, line := range wrap(foot, width-2*margin, smallSize) {
 		c.height += leading
 		c.write(label{text: line, at: xy{margin, c.height - 2}, size: smallSize, opacity: 0.7})
 	}
@@ -82,6 +85,10 @@ func ticks(low, high float64) (values []float64) {
 func tickText(value float64) string {
 	if value < 0 {
 		return "−" + tickText(-value)
+	} else if value >= 1e6 {
+		return tickText(value/1e6) + "M"
+	} else if value >= 1e4 {
+		return tickText(value/1e3) + "k"
 	}
 	return strconv.FormatFloat(math.Abs(math.Round(value*1e9)/1e9), 'f', -1, 64)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Lines is a grid of panels, each of a share from 0 to 1 against a size on a logarithmic axis.
+// Lines is a grid of panels, each of a share from 0 to 1 against a size. The axis is logarithmic unless it starts at 0.
 type Lines struct {
 	Axis   string
 	Sizes  []float64 // two or more, rising
@@ -19,51 +19,66 @@ type LinePanel struct {
 	Points [][]Point // by series, then size
 }
 
+const (
+	indent      = 32 // from a panel's edge to its vertical axis
+	panelHeight = 112
+)
+
+// frames lays out panels with a share on their vertical axes, and has draw fill each between two edges.
+func (c *canvas) frames(titles, axes []string, xAxis string, across int, draw func(i int, left, right float64, y scale)) {
+	if c.width < pageWidth {
+		across = 1
+	}
+	width := (c.width - 2*margin) / float64(across)
+	for first := 0; first < len(axes); first += across {
+		last := min(first+across, len(axes))
+		c.titles(titles[first:last], margin+indent, width, width-indent-9)
+		y := scale{0, 1, c.height + 4 + panelHeight, c.height + 4}
+		for i := first; i < last; i++ {
+			edge := margin + float64(i-first)*width
+			left, right := edge+indent, edge+width-9
+			c.write(label{text: axes[i], at: xy{edge + 11, y.at(0.5)}, size: textSize, opacity: 1, anchor: 0.5, upright: true})
+			for _, mark := range ticks(0, 1) {
+				c.rule(xy{left, y.at(mark)}, xy{right, y.at(mark)}, faint)
+				c.text(tickText(mark), left-3, y.at(mark)+2.5, smallSize, 1)
+			}
+			c.rule(xy{left, y.from + 4}, xy{right, y.from + 4}, 1)
+			c.text(xAxis, (left+right)/2, y.from+24, textSize, 0.5)
+			draw(i, left, right, y)
+		}
+		c.height += panelHeight + 39
+	}
+}
+
 func (l Lines) draw(c *canvas) {
-	const indent, height = 32, 112
 	c.legend(l.Series, margin+indent, true)
 	across := min(len(l.Panels), 3)
 	if len(l.Panels) == 4 || len(l.Series) > 4 {
 		across = min(across, 2)
 	}
-	width := (pageWidth - 2*margin) / float64(across)
-	// Series stand a little apart, so that their intervals do not hide each other.
-	dodge := min(3, 0.5*(width-indent)/float64(len(l.Sizes)*len(l.Series)))
-	inset := 4 + dodge*float64(len(l.Series)-1)/2
-	for line := range slices.Chunk(l.Panels, across) {
-		y := scale{0, 1, c.height + 4 + height, c.height + 4}
-		for i, panel := range line {
-			left := margin + float64(i)*width
-			c.write(label{text: panel.Axis, at: xy{left + 11, y.at(0.5)}, size: textSize, opacity: 1, anchor: 0.5, upright: true})
-			l.drawPanel(c, panel, scale{math.Log(l.Sizes[0]), math.Log(slices.Max(l.Sizes)), left + indent + inset, left + width - 9 - inset}, y, dodge, inset)
-		}
-		c.height += height + 41
+	var axes []string
+	for _, panel := range l.Panels {
+		axes = append(axes, panel.Axis)
 	}
+	c.frames(make([]string, len(axes)), axes, l.Axis, across, func(i int, left, right float64, y scale) { l.drawPanel(c, l.Panels[i], left, right, y) })
 }
 
-func (l Lines) drawPanel(c *canvas, panel LinePanel, x, y scale, dodge, inset float64) {
-	for _, mark := range ticks(0, 1) {
-		c.rule(xy{x.from - inset, y.at(mark)}, xy{x.to + inset, y.at(mark)}, faint)
-		c.text(tickText(mark), x.from-inset-3, y.at(mark)+2.5, smallSize, 1)
+func (l Lines) drawPanel(c *canvas, panel LinePanel, left, right float64, y scale) {
+	// Series stand a little apart, so that their intervals do not hide each other.
+	dodge := min(3, 0.5*(right-left)/float64(len(l.Sizes)*len(l.Series)))
+	inset, spread := 4+dodge*float64(len(l.Series)-1)/2, math.Log
+	if l.Sizes[0] <= 0 {
+		spread = func(size float64) float64 { return size }
 	}
-	base, taken := y.from+4, math.Inf(-1)
-	c.rule(xy{x.from - inset, base}, xy{x.to + inset, base}, 1)
-	for _, size := range l.Sizes {
-		at, half := x.at(math.Log(size)), textWidth(tickText(size), smallSize)/2
-		c.rule(xy{at, base}, xy{at, base + 2}, 1)
-		if at-half > taken+2 {
-			c.text(tickText(size), at, base+10, smallSize, 0.5)
-			taken = at + half
-		}
-	}
-	c.text(l.Axis, (x.from+x.to)/2, base+20, textSize, 0.5)
-
+	x := scale{spread(l.Sizes[0]), spread(slices.Max(l.Sizes)), left + inset, right - inset}
+	at := func(size float64) float64 { return x.at(spread(size)) }
+	c.marks(l.Sizes, at, y.from+4)
 	for s, points := range panel.Points {
 		shift := (float64(s) - float64(len(l.Series)-1)/2) * dodge
 		var trace []xy
 		for i, p := range points {
 			if p.N > 0 {
-				place := func(value float64) xy { return xy{x.at(math.Log(l.Sizes[i])) + shift, y.at(value)} }
+				place := func(value float64) xy { return xy{at(l.Sizes[i]) + shift, y.at(value)} }
 				c.estimate(p, s, 0.45, place)
 				trace = append(trace, place(p.Value))
 			}

@@ -12,7 +12,7 @@ import (
 // PDF draws the figure on one page of its own size, with its font embedded. A
 // character outside that font, which has Latin, Greek and Cyrillic, becomes "?".
 func (f Figure) PDF() ([]byte, error) {
-	c := f.layOut()
+	c := f.layOut(pageWidth)
 	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: pageWidth, Ht: c.height}})
 	// The same data give the same file.
 	doc.SetCatalogSort(true)

@@ -9,12 +9,17 @@ import (
 
 // SVG draws the figure, to stand alone or inside a page. Its text and axes take
 // the page's colour, it has no ids, styles or scripts, and all its text is escaped.
-func (f Figure) SVG() []byte {
-	c := f.layOut()
+func (f Figure) SVG() []byte { return f.svg(pageWidth) }
+
+// NarrowSVG draws it with its panels stacked, for a phone.
+func (f Figure) NarrowSVG() []byte { return f.svg(phoneWidth) }
+
+func (f Figure) svg(width float64) []byte {
+	c := f.layOut(width)
 	var out bytes.Buffer
 	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%[1]gpt" height="%.0[2]fpt" viewBox="0 0 %[1]g %.0[2]f" `+
 		`font-family="Arial, Helvetica, 'Liberation Sans', sans-serif" fill="currentColor"><title>%[3]s</title>`+"\n",
-		pageWidth, c.height, html.EscapeString(f.Caption))
+		width, c.height, html.EscapeString(f.Caption))
 	for _, p := range c.paths {
 		out.WriteString(`<path d="M`)
 		for _, point := range p.points {

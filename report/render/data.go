@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +58,7 @@ func JSON(out io.Writer, d document.Document) error {
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", " ")
-	return encoder.Encode(object{"title": d.Title, "sections": sections, "groups": groups})
+	return encoder.Encode(object{"title": d.Title, "program": d.Program, "date": d.Date, "seeds": d.Seeds, "methods": d.Methods, "sections": sections, "groups": groups})
 }
 
 func jsonRow(t document.Table, part document.Part, cells []document.Cell, keys map[*record.Group]string) object {
@@ -69,7 +70,11 @@ func jsonRow(t document.Table, part document.Part, cells []document.Cell, keys m
 	for i, cell := range slices.Backward(cells) {
 		switch e := cell.Estimate; {
 		case e != nil:
-			values[t.Columns[i]] = object{"value": e.Value, "low": e.Low, "high": e.High, "n": e.N}
+			estimate := object{"value": e.Value, "low": e.Low, "high": e.High, "n": e.N}
+			if math.IsInf(e.High, 1) {
+				estimate["high"] = nil
+			}
+			values[t.Columns[i]] = estimate
 		case cell.Label:
 			values[t.Columns[i]] = cell.Text
 		default:
@@ -107,7 +112,7 @@ func CSV(out io.Writer, d document.Document) error {
 		_ = w.Write(slices.Concat(spreadsheetTexts(before), numbers, spreadsheetTexts(after)))
 	}
 	write([]string{"section", "table", "condition", "row", "column"}, []string{"value", "low", "high", "n"},
-		slices.Concat([]string{"world", "world_version", "split", "agent"}, settings, []string{"group", "against", "scope", "warning"}))
+		slices.Concat([]string{"world", "world_version", "split", "agent"}, settings, []string{"group", "against", "scope", "warning", "program", "date"}))
 	for _, s := range d.Sections {
 		for _, t := range s.Tables {
 			for _, part := range t.Parts {
@@ -123,7 +128,7 @@ func CSV(out io.Writer, d document.Document) error {
 						if numbers := numbersOf(cell); numbers != nil {
 							g := cmp.Or(cell.Group, own)
 							write([]string{s.ID, t.Title, part.Title, strings.Join(labels, "; "), t.Columns[i]}, numbers,
-								append(describe(g), keys[g], keys[cell.Against], t.Scope, part.Warning))
+								append(describe(g), keys[g], keys[cell.Against], t.Scope, part.Warning, d.Program, d.Date))
 						}
 					}
 				}

@@ -23,8 +23,11 @@ var page string
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(Style) },
-		"svg":   func(f figure.Figure) template.HTML { return template.HTML(f.SVG()) }, // which escapes its own text
-		"rows":  rowsHTML,
+		"svg":   func(f figure.Figure) template.HTML { return template.HTML(append(f.SVG(), f.NarrowSVG()...)) }, // which escape their own text
+		"prose": func(s string) template.HTML {
+			return template.HTML(withCode(s, template.HTMLEscapeString, "<code>", "</code>"))
+		},
+		"rows": rowsHTML,
 	}).Parse(page))
 })
 
@@ -40,7 +43,7 @@ func HTML(out io.Writer, d document.Document) error {
 	for i, s := range d.Sections {
 		sections[i].Section = s
 	}
-	return pageTemplate().Execute(out, object{"Title": d.Title, "Sections": sections})
+	return pageTemplate().Execute(out, object{"Title": d.Title, "Byline": d.Byline(), "Methods": d.Methods, "Sections": sections})
 }
 
 // Section renders a section for a page that has Style. If link is not nil, it gives

@@ -24,7 +24,7 @@ var markdownText = func() *strings.Replacer {
 // is given: a path with slashes, from where the document will be.
 func Markdown(out io.Writer, d document.Document, figures string) error {
 	var md strings.Builder
-	fmt.Fprintf(&md, "# %s\n", d.Title)
+	fmt.Fprintf(&md, "# %s\n\n%s\n", d.Title, markdownText(d.Byline()))
 	for _, s := range d.Sections {
 		fmt.Fprintf(&md, "\n## %s\n\n%s\n", s.Title, s.Intro)
 		for _, f := range s.Figures {
@@ -36,6 +36,7 @@ func Markdown(out io.Writer, d document.Document, figures string) error {
 			markdownTable(&md, t)
 		}
 	}
+	fmt.Fprintf(&md, "\n## Methods\n\n%s\n", d.Methods)
 	_, err := io.WriteString(out, md.String())
 	return err
 }

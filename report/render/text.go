@@ -5,80 +5,109 @@ import (
 	"io"
 	"strings"
 
-	"luca/report/document"
-
-	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
+
+	"luca/report/document"
 )
 
-// proseWidth is where a terminal's sentences wrap.
-const proseWidth = 100
+const (
+	terminalWidth = 100
+	// narrowestLabel is as far as a column of words is wrapped to make a table fit.
+	narrowestLabel = 21
+	gap            = 2
+)
 
-// Text writes the tables for a terminal.
+// Text writes the tables for a terminal, within 100 columns.
 func Text(out io.Writer, d document.Document) error {
 	var blocks []string
+	if d.Program != "" {
+		blocks = append(blocks, prose(d.Title+". "+d.Byline()))
+	}
 	for _, s := range d.Sections {
 		blocks = append(blocks, s.Title+"\n"+strings.Repeat("═", text.StringWidth(s.Title))+"\n"+prose(s.Intro))
 		for _, t := range s.Tables {
 			blocks = append(blocks, textTable(t))
 		}
 	}
+	if d.Methods != "" {
+		blocks = append(blocks, prose("Methods. "+d.Methods))
+	}
 	_, err := io.WriteString(out, strings.Join(blocks, "\n"))
 	return err
 }
 
-func prose(sentences string) string { return trimLines(text.WrapSoft(sentences, proseWidth)) }
-
-func trimLines(block string) string {
-	var trimmed strings.Builder
-	for line := range strings.Lines(block) {
-		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+func prose(sentences string) (block string) {
+	for _, line := range wrap(sentences, terminalWidth) {
+		block += line + "\n"
 	}
-	return trimmed.String()
+	return block
 }
 
 func textTable(t document.Table) string {
-	w := table.NewWriter()
-	w.SetStyle(table.StyleLight)
-	w.Style().Options = table.Options{SeparateHeader: true}
-	w.Style().Format.Header = text.FormatDefault
-	var header table.Row
-	var configs []table.ColumnConfig
-	intervals := make([]int, len(t.Columns)) // padding them lines up the means
-	for i, title := range t.Columns {
-		align := text.AlignRight
-		if t.IsLabel(i) {
-			align = text.AlignLeft
+	var block strings.Builder
+	block.WriteString(prose(t.Heading()))
+	pieces, notes := fit(t, terminalWidth)
+	for i, p := range pieces {
+		if i > 0 {
+			block.WriteString("\n")
 		}
-		header, configs = append(header, title), append(configs, table.ColumnConfig{Number: i + 1, Align: align, AlignHeader: align})
-		for _, part := range t.Parts {
-			for _, cells := range part.Rows {
-				intervals[i] = max(intervals[i], len(cells[i].String())-len(cells[i].Text))
-			}
-		}
-	}
-	w.AppendHeader(header)
-	w.SetColumnConfigs(configs)
-	for _, part := range t.Parts {
-		for _, cells := range part.Rows {
-			row := make(table.Row, len(cells))
+		// line writes a row, on as many lines as its cells wrap to. Headings sit on the last.
+		line := func(cells []string, isHeading bool) {
+			wrapped, height := make([][]string, len(cells)), 0
 			for i, cell := range cells {
-				row[i] = cell.String() + strings.Repeat("\u00a0", intervals[i]-len(cell.String())+len(cell.Text))
+				wrapped[i] = wrap(cell, p.widths[i])
+				height = max(height, len(wrapped[i]))
 			}
-			w.AppendRow(row)
+			for row := range height {
+				var words strings.Builder
+				for i, lines := range wrapped {
+					at, cell, align := row, "", text.AlignRight
+					if isHeading {
+						at -= height - len(lines)
+					}
+					if at >= 0 && at < len(lines) {
+						cell = lines[at]
+					}
+					if p.labels[i] {
+						align = text.AlignLeft
+					}
+					words.WriteString(" " + align.Apply(cell, p.widths[i]) + " ")
+				}
+				block.WriteString(strings.TrimRight(strings.ReplaceAll(words.String(), "\u2007", " "), " ") + "\n")
+			}
+		}
+		line(p.Columns, true)
+		block.WriteString(strings.Repeat("─", total(p.widths)) + "\n")
+		for _, part := range p.Parts {
+			block.WriteString(prose(part.Heading()))
+			for _, row := range part.Rows {
+				cells := make([]string, len(row))
+				for i, cell := range row { // padding the intervals lines up the means
+					cells[i] = cell.String() + strings.Repeat("\u2007", p.intervals[i]-intervalWidth(cell))
+				}
+				line(cells, false)
+			}
 		}
 	}
+	for _, note := range notes {
+		block.WriteString(prose(note))
+	}
+	return block.String()
+}
 
-	// Each row is one line, so the parts' headings can go between them.
-	lines := strings.Split(strings.ReplaceAll(w.Render(), "\u00a0", " "), "\n")
-	block, lines := prose(t.Heading())+trimLines(lines[0]+"\n"+lines[1]), lines[2:]
-	var body strings.Builder
-	for _, part := range t.Parts {
-		body.WriteString(trimLines(part.Heading()) + trimLines(strings.Join(lines[:len(part.Rows)], "\n")))
-		lines = lines[len(part.Rows):]
+// wrap breaks text into lines of a width, at spaces where it can.
+func wrap(words string, width int) (lines []string) {
+	if words == "" {
+		return nil
+	} else if text.StringWidth(words) <= width {
+		return []string{words}
 	}
-	for _, note := range t.Notes {
-		body.WriteString(prose(note))
+	for word := range strings.FieldsSeq(words) {
+		if last := len(lines) - 1; last >= 0 && text.StringWidth(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, strings.Split(text.WrapHard(word, width), "\n")...)
+		}
 	}
-	return block + body.String()
+	return lines
 }

@@ -87,7 +87,7 @@ func reportNetwork(b *report.Builder) {
 func reportScaling(b *report.Builder) {
 	for _, s := range b.Series("genes") {
 		s.Draw("scaling", "Score and strategy against the number of genes, on a logarithmic axis.",
-			s.Grid(report.MeanOf("composite score", world.Composite, 3), budgetUse, coverage).Table("Score, budget and coverage by size"),
+			s.Grid(report.MeanOf("earned score", world.Earned, 3), report.MeanOf("composite score", world.Composite, 3), budgetUse, coverage).Table("Score, budget and coverage by size"),
 			s.Grid(beforeTask, blockShare, redundancy).Table("Strategy by size"))
 	}
 }

@@ -25,7 +25,7 @@ func reportBackwards(b *report.Builder) {
 
 		t := b.PairTable(c, "Each agent's difference minus the "+control+"'s", []string{"agent", "n", "control", "difference", "p", "Holm p"},
 			func(pairs []report.Pair) [][]document.Cell { return againstControl(pairs, score) })
-		note, _ := report.Correct(t)
+		note := report.Correct(t)
 		t.Notes = []string{"The " + control + " knows no biology, so the organisms alone cause its difference. They can move other methods by other amounts.", report.PairedNote + note}
 		b.Add(t)
 
