@@ -7,26 +7,27 @@ import (
 	"luca/internal/plain"
 	"luca/report/analysis"
 	"luca/report/document"
+	"luca/world"
 )
 
 // A factor is a way in which the pairs of a contrast differ from each other.
 type factor struct {
-	name    string
-	ofAgent bool
-	level   func(Pair) string
+	world.Setting // which names it, and orders its levels
+	ofAgent       bool
+	level         func(Pair) string
 }
 
 // factors lists those that vary over a contrast's pairs: the agent, its options, then the condition's facets.
 func (b *Builder) factors(c Contrast) (factors []factor) {
 	ofAgents := func(name string, of func(*Entry) string) factor {
-		return factor{name, true, func(p Pair) string { return strings.Join(distinct([]string{of(p.First), of(p.Second)}), " − ") }}
+		return factor{world.Setting{Name: name, Choices: degrees.Choices}, true, func(p Pair) string { return strings.Join(distinct([]string{of(p.First), of(p.Second)}), " − ") }}
 	}
 	all := []factor{ofAgents("agent", func(e *Entry) string { return e.Agent })}
 	for _, option := range filter(b.options(), func(option string) bool { return option != c.option }) {
 		all = append(all, ofAgents(option, func(e *Entry) string { return e.option(option) }))
 	}
 	for _, f := range b.facets {
-		all = append(all, factor{f.Name, false, func(p Pair) string { return p.First.Condition.apartFrom(c.facet)[f.Name] }})
+		all = append(all, factor{f, false, func(p Pair) string { return p.First.Condition.apartFrom(c.facet)[f.Name] }})
 	}
 	for _, f := range all {
 		isAlias := func(earlier factor) bool { return earlier.fixes(f, c.Pairs) && f.fixes(earlier, c.Pairs) }
@@ -47,7 +48,9 @@ func (f factor) fixes(other factor, pairs []Pair) bool {
 func (f factor) balanced(pairs []Pair, all []factor) [][]Pair {
 	others, levels := filter(all, func(other factor) bool { return !f.fixes(other, pairs) }), len(groupBy(pairs, f.level))
 	strata := groupBy(pairs, func(p Pair) string { return key(collect(others, func(other factor) string { return other.level(p) })) })
-	return groupBy(slices.Concat(filter(strata, func(stratum []Pair) bool { return len(groupBy(stratum, f.level)) == levels })...), f.level)
+	complete := slices.Concat(filter(strata, func(stratum []Pair) bool { return len(groupBy(stratum, f.level)) == levels })...)
+	slices.SortStableFunc(complete, func(x, y Pair) int { return compareValues(f.Setting, f.level(x), f.level(y)) })
+	return groupBy(complete, f.level)
 }
 
 func interactions(questions []question) document.Section {
@@ -70,12 +73,12 @@ func interactions(questions []question) document.Section {
 				for i, pairs := range levels {
 					cell := document.Mean(effects[i], digits)
 					means = append(means, cell.Estimate.Value)
-					part.Rows = append(part.Rows, []document.Cell{document.Label(f.name + "=" + plain.Shorten(f.level(pairs[0]), maxName)), document.Count(len(pairs)), cell.N(), cell})
+					part.Rows = append(part.Rows, []document.Cell{document.Label(f.Name + "=" + plain.Shorten(f.level(pairs[0]), maxName)), document.Count(len(pairs)), cell.N(), cell})
 				}
 				// Two options of two levels each have one interaction, whichever is called the effect.
-				cells := key(slices.Sorted(slices.Values([]string{c.option, f.name}))) + key(analysis.Average(effects...).Episodes.Groups)
+				cells := key(slices.Sorted(slices.Values([]string{c.option, f.Name}))) + key(analysis.Average(effects...).Episodes.Groups)
 				if !seen[cells] {
-					tests.Parts[0].Rows = append(tests.Parts[0].Rows, append([]document.Cell{document.Label(c.name()), document.Label(f.name), document.Count(len(effects[0].Values))},
+					tests.Parts[0].Rows = append(tests.Parts[0].Rows, append([]document.Cell{document.Label(c.name()), document.Label(f.Name), document.Count(len(effects[0].Values))},
 						tested(document.Number(slices.Max(means)-slices.Min(means), digits), analysis.Interaction(effects...))...))
 				}
 				seen[cells] = true
