@@ -12,10 +12,23 @@ type Level struct {
 	World    string   `json:"world"` // set by Curriculum
 	Settings Settings `json:"settings"`
 	Help     string   `json:"help"`
+	// Stage places the level by the kind of answer that it asks for. Baselines of
+	// different worlds differ in strength, so they order levels only within a stage.
+	Stage Stage `json:"-"`
 	// Baseline is the mean Earned of the world's best built-in agent short of its
-	// reference, as bench/curriculum measures it. It orders the curriculum.
+	// reference, as bench/curriculum measures it.
 	Baseline float64 `json:"baseline"`
 }
+
+// A Stage is a part of the curriculum.
+type Stage int
+
+// The stages, in order.
+const (
+	FitParameters   Stage = iota // of a known equation
+	AnswerQuestions              // about an unknown system
+	FindModel                    // of an unknown system
+)
 
 // A Ladder is a world that offers levels to the curriculum.
 type Ladder interface {
@@ -32,7 +45,9 @@ func Curriculum() (levels []Level) {
 			}
 		}
 	}
-	slices.SortStableFunc(levels, func(a, b Level) int { return cmp.Compare(b.Baseline, a.Baseline) })
+	slices.SortStableFunc(levels, func(a, b Level) int {
+		return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(b.Baseline, a.Baseline))
+	})
 	return levels
 }
 

@@ -1,14 +1,16 @@
 package bayes_test
 
 import (
+	"math"
 	"testing"
 
 	"luca/internal/lucatest"
 )
 
-// These samples are small, so their bounds are wider than docs/bayes.md's figures.
-
+// The three agents' experiments are pooled, which gives 540 intervals on 90
+// episodes. Their coverage has a standard error near 0.015, so 85% or 95% would fail.
 func TestScoresAndCalibration(t *testing.T) {
+	var sure, right, intervals, covered float64
 	for _, c := range []struct {
 		args  string
 		least map[string]float64
@@ -17,17 +19,18 @@ func TestScoresAndCalibration(t *testing.T) {
 		{"-agent causal-sweep -seeds 0-11", nil},
 		{"-agent fives -seeds 0-11", nil},
 	} {
-		t.Run(c.args, func(t *testing.T) {
-			got := lucatest.Calibrate(t, "-split train "+c.args+" mode=disease")
-			if got.Sure < 5 || got.Right < 0.87 || got.Coverage < 0.8 || got.Coverage > 0.97 {
-				t.Errorf("the reader is not calibrated: %+v", got)
+		got := lucatest.Calibrate(t, "-split train "+c.args+" mode=disease")
+		sure, right = sure+float64(got.Sure), right+got.Right*float64(got.Sure)
+		intervals, covered = intervals+got.Intervals, covered+got.Coverage*got.Intervals
+		for name, least := range c.least {
+			if got.Scores[name] < least {
+				t.Errorf("%s is %.3f, below %v", name, got.Scores[name], least)
 			}
-			for name, least := range c.least {
-				if got.Scores[name] < least {
-					t.Errorf("%s is %.3f, below %v", name, got.Scores[name], least)
-				}
-			}
-		})
+		}
+	}
+	t.Logf("%.0f of %.0f intervals held the truth, and %.0f of %.0f sure faults were true", covered, intervals, right, sure)
+	if intervals != 540 || math.Abs(covered/intervals-0.9) > 0.03 || sure < 40 || right < 0.93*sure {
+		t.Error("the reader is not calibrated")
 	}
 }
 

@@ -78,40 +78,44 @@ func TestRecordsDependOnNeitherWorkersNorCPU(t *testing.T) {
 	})
 }
 
-// The figures come from an independent prototype, as easy, medium and hard.
-// They are rounded to two decimals, which the comparison allows for.
+// The figures are as easy, medium and hard. Ours are exact, since these agents
+// play alike on every CPU. The others come from an independent prototype, on other
+// organisms, and are held to three standard errors of a mean of 200 against one of 1,000.
 func TestBaselinesLandOnTheReferenceFigures(t *testing.T) {
 	dir := t.TempDir()
 	common := []string{"run", "--rules", "standard,published", "--seeds", "0-999"}
 	lucatest.Run(t, dir, append(common, "--agent", baselines, "--mode", "healthy")...)
 	lucatest.Run(t, dir, append(common, "--agent", "causal-sweep", "--mode", "disease")...)
-	means := map[string]float64{}
+	means, squares := map[string]float64{}, map[string]float64{}
 	for _, row := range readCSV(t, lucatest.Run(t, dir, "export", "--format", "csv")) {
 		for _, score := range []string{"prediction", "diagnosis", "rescue"} {
 			var value float64
 			_, _ = fmt.Sscan(row[score], &value) // a score that was not asked stays 0
-			means[strings.Join([]string{row["rules"], row["agent"], row["mode"], score, row["tier"]}, " ")] += value / 1000
+			name := strings.Join([]string{row["rules"], row["agent"], row["mode"], score, row["tier"]}, " ")
+			means[name], squares[name] = means[name]+value/1000, squares[name]+value*value/1000
 		}
 	}
-	for figure, want := range map[string][3]float64{
-		"published random healthy prediction":       {.67, .66, .50},
-		"published heuristic healthy prediction":    {.97, .86, .55},
-		"published causal-sweep healthy prediction": {1.0, .97, .72},
-		"published causal-sweep disease diagnosis":  {.05, .13, .41},
-		"published causal-sweep disease rescue":     {.78, .69, .76},
-		"standard random healthy prediction":        {.57, .47, .34},
-		"standard heuristic healthy prediction":     {.70, .68, .47},
-		"standard causal-sweep healthy prediction":  {.90, .81, .59},
-		"standard causal-sweep disease diagnosis":   {.12, .23, .47},
-		"standard causal-sweep disease rescue":      {.81, .64, .75},
+	for figure, want := range map[string]struct{ ours, prototype [3]float64 }{
+		"published random healthy prediction":       {[3]float64{.667, .656, .479}, [3]float64{.67, .66, .50}},
+		"published heuristic healthy prediction":    {[3]float64{.971, .861, .564}, [3]float64{.97, .86, .55}},
+		"published causal-sweep healthy prediction": {[3]float64{.996, .964, .748}, [3]float64{1.0, .97, .72}},
+		"published causal-sweep disease diagnosis":  {[3]float64{.018, .111, .426}, [3]float64{.05, .13, .41}},
+		"published causal-sweep disease rescue":     {[3]float64{.740, .693, .751}, [3]float64{.78, .69, .76}},
+		"standard random healthy prediction":        {[3]float64{.580, .469, .348}, [3]float64{.57, .47, .34}},
+		"standard heuristic healthy prediction":     {[3]float64{.690, .669, .462}, [3]float64{.70, .68, .47}},
+		"standard causal-sweep healthy prediction":  {[3]float64{.908, .844, .606}, [3]float64{.90, .81, .59}},
+		"standard causal-sweep disease diagnosis":   {[3]float64{.096, .230, .516}, [3]float64{.12, .23, .47}},
+		"standard causal-sweep disease rescue":      {[3]float64{.730, .653, .805}, [3]float64{.81, .64, .75}},
 	} {
-		tolerance := 0.08
-		if strings.HasSuffix(figure, "prediction") {
-			tolerance = 0.04
-		}
 		for i, tier := range []string{"easy", "medium", "hard"} {
-			if got := means[figure+" "+tier]; math.Abs(got-want[i]) > tolerance+0.005 {
-				t.Errorf("%s on %s is %.4f, want %.2f ± %.2f", figure, tier, got, want[i], tolerance)
+			got := means[figure+" "+tier]
+			if math.Abs(got-want.ours[i]) > 0.001 {
+				t.Errorf("%s on %s is %.4f, and was %.3f", figure, tier, got, want.ours[i])
+			}
+			const rounding = 0.005
+			tolerance := rounding + 3*math.Sqrt((squares[figure+" "+tier]-got*got)*(1./200+1./1000))
+			if math.Abs(got-want.prototype[i]) > tolerance {
+				t.Errorf("%s on %s is %.4f, want %.2f ± %.3f", figure, tier, got, want.prototype[i], tolerance)
 			}
 		}
 	}

@@ -9,9 +9,9 @@ import (
 
 // A Calibration is what bench/calibrate found, over all the tiers that it played.
 type Calibration struct {
-	Sure     int     // faults to which the reader gave 0.9 or more
-	Right    float64 // the share of those that were true
-	Coverage float64 // of its 90% intervals
+	Sure                int     // faults to which the reader gave 0.9 or more
+	Right               float64 // the share of those that were true
+	Intervals, Coverage float64 // its 90% intervals, and the share that held the truth
 	// Scores are the agent's own means.
 	Scores map[string]float64
 }
@@ -39,6 +39,7 @@ func Calibrate(tb testing.TB, args string) Calibration {
 			c.Scores[name] += score / float64(len(lines))
 		}
 	}
+	c.Intervals = intervals
 	c.Right, c.Coverage = right/float64(max(c.Sure, 1)), covered/max(intervals, 1)
 	return c
 }

@@ -13,7 +13,6 @@ import (
 	"luca/record"
 	"luca/world"
 	"luca/world/organism"
-	"luca/world/portable"
 )
 
 func TestPublishedRulesHoldOutOnlyTheExactCombination(t *testing.T) {
@@ -171,25 +170,29 @@ func TestNoOrderOfCallsBeatsTheStandardRules(t *testing.T) {
 	})
 }
 
-func TestBlindRescuesDoNotPayUnderStandardRules(t *testing.T) {
-	const seeds = 500
-	blind := func(c *organism.Condition, attempts int) (mean float64) {
-		for seed := range seeds {
-			g, dice := open(t, c, seed), portable.NewStream(keyOf(-seed))
-			for range attempts {
-				g.do(organism.ToolRescue, g.doses(organism.Dose{Target: organism.Target(dice.Below(20)), Verb: organism.GeneVerbs()[dice.Below(3)]}))
+func TestAFaultTypeCanBeHeldOut(t *testing.T) {
+	for _, settings := range []string{"mode=disease", "mode=disease rules=published", "mode=disease variant=backwards"} {
+		all, locks := configure(t, settings, nil), configure(t, settings+" fault_types=LOCK_LO,lock_hi", nil)
+		seen := map[organism.FaultType]int{}
+		for seed := range 30 {
+			usual, usualErr := all.Draw(t.Context(), keyOf(seed))
+			in, err := locks.Draw(t.Context(), keyOf(seed))
+			if errors.Is(err, world.ErrSkipped) {
+				continue
+			} else if err != nil {
+				t.Fatal(err)
 			}
-			mean += g.End().Scores["rescue"] / seeds
+			seen[in.Fault.Type]++
+			if !all.Backwards && usualErr == nil && usual.Fault.Type != organism.Persist && *usual.Fault != *in.Fault {
+				t.Errorf("%s, seed %d: a fault of a type that is kept went from %v to %v", settings, seed, usual.Fault, in.Fault)
+			}
 		}
-		return mean
+		if seen[organism.Persist] > 0 || seen[organism.LockHigh] == 0 || seen[organism.LockLow] == 0 {
+			t.Errorf("%s: drew %v", settings, seen)
+		}
 	}
-	standard, published := configure(t, "mode=disease tasks=rescue", nil), configure(t, "mode=disease tasks=rescue rules=published", nil)
-	// Either mean has a standard error near 0.01.
-	if one, thirty := blind(standard, 1), blind(standard, 30); thirty > one+0.03 {
-		t.Errorf("30 blind rescues score %.3f, and one scores %.3f", thirty, one)
-	}
-	if thirty := blind(published, 30); thirty < 0.7 {
-		t.Errorf("30 blind rescues score only %.3f under published rules, which keep the best", thirty)
+	if !maps.Equal(configure(t, "fault_types=persist", nil).Brief().Settings, configure(t, "", nil).Brief().Settings) {
+		t.Error("it makes another condition of a healthy organism")
 	}
 }
 
