@@ -108,7 +108,7 @@ func start[Ability any](ctx context.Context, t *Tracker, what string) (f *follow
 // Explain returns the reference's reason for each of a record's calls. It is
 // empty for a call that the reference would not have made at that point.
 func Explain(ctx context.Context, env *episode.Env, r *record.Record) ([]string, error) {
-	t, reasons := NewTracker(env, r.Seed, env.Condition.Brief()), make([]string, len(r.Calls))
+	t, reasons := NewTracker(env, r.Seed, env.Brief()), make([]string, len(r.Calls))
 	for i, call := range r.Calls {
 		advice, err := t.Advise(ctx, r.Calls[:i])
 		if err != nil {

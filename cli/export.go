@@ -12,6 +12,7 @@ import (
 	"luca/episode"
 	"luca/internal/export"
 	"luca/internal/store"
+	"luca/reward"
 	"luca/world"
 )
 
@@ -44,18 +45,25 @@ tools and scores. Refused calls are left out, and the rest are spelt as their sc
 	chat := &export.Chat{Envs: new(episode.EnvCache)}
 	cmd.Flags().BoolVar(&chat.Explain, "explain", false, "for chat: let the reference say what it believes, and why it makes each call")
 	cmd.Flags().BoolVar(&chat.StringArguments, "string-arguments", false, "for chat: give a call's arguments as JSON text, as APIs do, and not as an object")
+	paid := cmd.Flags().String("reward", "", "for chat: give the prompt and tools of a trainer who names this `reward`")
 	selected := addSelectionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if *format, err = exportFormat.Canonical(*format); err != nil {
 			return err
 		}
-		for _, flag := range []string{"table", "explain", "string-arguments"} {
+		for _, flag := range []string{"table", "reward", "explain", "string-arguments"} {
 			if cmd.Flags().Changed(flag) && (flag == "table") == (*format == "chat") {
 				return fmt.Errorf("--%s does not go with --format %s", flag, *format)
 			}
 		}
 		if *table != "" || *format == "csv" {
 			if *table, err = exportTable.Canonical(cmp.Or(*table, "episodes")); err != nil {
+				return err
+			}
+		}
+		if cmd.Flags().Changed("reward") {
+			chat.Reward = new(reward.Reward)
+			if *chat.Reward, err = reward.Parse(*paid); err != nil {
 				return err
 			}
 		}
@@ -85,9 +93,9 @@ tools and scores. Refused calls are left out, and the rest are spelt as their sc
 }
 
 func writeTable(out io.Writer, db *store.DB, filter store.Filter, name, format string) (int, error) {
-	table := map[string]export.Table{
-		"episodes": export.Episodes(db.Summaries(filter)), "experiments": export.Experiments(db.Records(filter)), "turns": export.Turns(db.Records(filter)),
-	}[name]
+	table := map[string]func(*store.DB, store.Filter) export.Table{
+		"episodes": export.Episodes, "experiments": export.Experiments, "turns": export.Turns,
+	}[name](db, filter)
 	write := table.JSONL
 	if format == "csv" {
 		write = table.CSV

@@ -52,6 +52,7 @@ func (o *output) run(cmd *cobra.Command, selected *selection, compose func(*repo
 		return err
 	}
 	defer db.Close()
+	selected.warnOfBias()
 	if isSameFile(o.path, *selected.db) {
 		return fmt.Errorf("--out names the database %s, and would overwrite it", o.path)
 	}

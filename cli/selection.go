@@ -41,7 +41,7 @@ func addSelectionFlags(cmd *cobra.Command) *selection {
 	set := cmd.Flags()
 	s := &selection{cmd: cmd, db: addDBFlag(cmd), fields: map[string]*[]string{}, pairs: map[string]*[]string{}}
 	add := func(field, help string) {
-		s.fields[field] = set.StringArray(strings.ReplaceAll(field, "_", "-"), nil, help)
+		s.fields[field] = set.StringArray(flags.Name(field), nil, help)
 	}
 	add(filter.Agent, "only the agent with this `label` or name; can repeat")
 	s.studyName = set.String("study", "", "only the episodes of this study `file` or built-in study")
@@ -59,7 +59,7 @@ func addSelectionFlags(cmd *cobra.Command) *selection {
 	for _, option := range filter.Options() {
 		add(option.Name, "only models run with this `value`, or \""+filter.Unset+"\"")
 		if slices.Contains(option.Choices, "true") {
-			set.Lookup(strings.ReplaceAll(option.Name, "_", "-")).NoOptDefVal = "true"
+			set.Lookup(flags.Name(option.Name)).NoOptDefVal = "true"
 		}
 	}
 	s.promptFiles = set.StringArray("system-prompt-file", nil, "only models run with the system prompt in this `file`")
@@ -95,6 +95,15 @@ func (s *selection) openWith(open func(path string) (*store.DB, error)) (*store.
 		return nil, store.Filter{}, errors.Join(err, db.Close())
 	}
 	return db, s.study.Narrow(picked.Store()), nil
+}
+
+// warnOfBias says so if episodes are picked by how they went, which makes any mean of them unfair.
+func (s *selection) warnOfBias() {
+	for _, field := range []string{filter.MinScore, filter.MaxScore, filter.Ending, filter.Verdict} {
+		if *s.fields[field] != nil {
+			s.cmd.PrintErrf("warning: --%s picks episodes by their outcome, so these figures are not the agents' scores\n", flags.Name(field))
+		}
+	}
 }
 
 // loadStudy takes --seeds in place of the study's own, and --agent for a study that names none, as a run does.

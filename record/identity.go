@@ -89,7 +89,7 @@ func (c Call) meaning() Call {
 	if c.Read != nil {
 		c.Arguments = nil
 	}
-	return c
+	return c.portable() // as an export has it
 }
 
 // Differ compares two values as JSON. It passes over their spelling, which a tool that an export went through may have changed.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"luca/episode"
 	"luca/internal/lucatest"
 	"luca/record"
+	"luca/reward"
 )
 
 // inProgress is a folder with the first release's sample.
@@ -177,9 +179,12 @@ func TestExportedConversationsPassTheirSchemasAndReplay(t *testing.T) {
 	if len(chats) != len(records.Array()) {
 		t.Errorf("%d conversations of %d scored episodes", len(chats), len(records.Array()))
 	}
+	recordOf := func(chat gjson.Result) (r *record.Record) {
+		s.check(json.Unmarshal([]byte(records.Get(`#(id=="`+chat.Get("id").Str+`")`).Raw), &r))
+		return r
+	}
 	for _, chat := range chats {
-		r := new(record.Record)
-		s.check(json.Unmarshal([]byte(records.Get(`#(id=="`+chat.Get("id").Str+`")`).Raw), r))
+		r := recordOf(chat)
 		env, err := episode.EnvOf(r, episode.Secret{})
 		s.check(err)
 		carriedOut := slices.DeleteFunc(slices.Clone(r.Calls), func(c record.Call) bool { return c.Refused })
@@ -196,6 +201,23 @@ func TestExportedConversationsPassTheirSchemasAndReplay(t *testing.T) {
 			if call := reply.Get("tool_calls.0.function"); strings.HasPrefix(call.Get("name").Str, "run_") && reply.Get("content").Str == "" || call.Get("arguments").Type != gjson.String {
 				t.Errorf("%s: no reason, or no string: %s", chat.Get("world"), reply.Raw)
 			}
+		}
+	}
+	const named = "diagnosis,call_cost=0.01"
+	for _, chat := range asList(s.run("export --format chat --mode disease --reward " + named)).Array() {
+		r := recordOf(chat)
+		env, err := episode.EnvOf(r, episode.Secret{})
+		s.check(err)
+		paid, err := reward.Parse(named)
+		s.check(err)
+		env, err = env.WithReward(t.Context(), paid)
+		s.check(err)
+		calls := replayConversation(t, env, r, chat)
+		if calls >= len(r.Calls) || chat.Get("messages.0.content").Str != env.Brief().Prompt || len(chat.Get("tools").Array()) != len(env.Brief().Tools) {
+			t.Errorf("%s: %d calls of %d, or not the reward's prompt and tools", r.Agent, calls, len(r.Calls))
+		}
+		if want := chat.Get("scores.diagnosis").Num - 0.01*float64(calls); math.Abs(chat.Get("reward").Num-want) > 1e-9 {
+			t.Errorf("%s is paid %s, not %v", r.Agent, chat.Get("reward"), want)
 		}
 	}
 	for _, chat := range asList(s.run("export --format chat --min-score 0.5")).Array() {

@@ -1,10 +1,8 @@
 package export
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -13,26 +11,29 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"golang.org/x/sync/errgroup"
 
 	"luca/agent/llm"
 	"luca/audit"
 	"luca/episode"
 	"luca/record"
-	"luca/world"
+	"luca/reward"
 )
 
 // Chat writes scored episodes as conversations to fine-tune on. Each is played
 // again without its refused calls, and with the others as their schemas spell them.
 type Chat struct {
 	Envs *episode.EnvCache
+	// Reward, if set, gives the prompt and tools that a trainer who names it gets, and
+	// leaves out calls of other tools. By default an episode keeps any that it had.
+	Reward *reward.Reward
 	// Explain puts the reference's reason before each call that it would have made too.
 	Explain bool
 	// StringArguments encodes a call's arguments as an API does. Chat templates want an object.
 	StringArguments bool
 
-	schemas sync.Map // of *jsonschema.Resolved, by their text
+	schemas  sync.Map // of *jsonschema.Resolved, by their text
+	rewarded sync.Map // of func() (*episode.Env, error), by group and file
 }
 
 type conversation struct {
@@ -43,6 +44,7 @@ type conversation struct {
 	Messages []message              `json:"messages"`
 	Tools    []tagged               `json:"tools"`
 	Scores   map[string]json.Number `json:"scores"`
+	Reward   json.Number            `json:"reward"`
 }
 
 type message struct {
@@ -89,7 +91,7 @@ func (c *Chat) Write(ctx context.Context, out io.Writer, records iter.Seq2[*reco
 				if err != nil {
 					return fmt.Errorf("cannot export %s: %w", r.ID, err)
 				}
-				line <- append(record.Encode(converted), '\n')
+				line <- append(record.ValidUnicode(record.Encode(converted)), '\n')
 				return nil
 			})
 		}
@@ -114,40 +116,35 @@ func (c *Chat) Write(ctx context.Context, out io.Writer, records iter.Seq2[*reco
 }
 
 func (c *Chat) convert(ctx context.Context, r *record.Record) (*conversation, error) {
-	env, err := c.Envs.Of(r)
-	if err != nil {
-		return nil, err
-	}
-	replayed, calls, err := c.replay(ctx, env, r)
+	played, err := c.replay(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	reasons := map[*record.Call]string{}
 	if c.Explain && r.Turns == nil {
-		sentences, err := audit.Explain(ctx, env, replayed)
+		sentences, err := audit.Explain(ctx, played.env, played.Record)
 		if err != nil {
 			return nil, err
 		}
 		for i, sentence := range sentences {
-			reasons[&replayed.Calls[i]] = sentence
+			reasons[&played.Calls[i]] = sentence
 		}
 	}
 
-	brief := env.Condition.Brief()
-	chat := &conversation{ID: r.ID, World: r.World, Seed: r.Seed, Agent: r.Label(), Scores: map[string]json.Number{}, Messages: []message{
-		{Role: "system", Content: llm.Paragraphs(brief.Prompt, r.SystemPrompt)}, {Role: "user", Content: llm.DefaultRules(brief.Budget).Opening},
-	}}
+	brief := played.env.Brief()
+	chat := &conversation{ID: r.ID, World: r.World, Seed: r.Seed, Agent: r.Label(), Scores: map[string]json.Number{}, Reward: decimal(played.pay)}
+	chat.Messages = []message{{Role: "system", Content: llm.Paragraphs(brief.Prompt, r.SystemPrompt)}, {Role: "user", Content: llm.DefaultRules(brief.Budget).Opening}}
 	for _, tool := range llm.Settings(r.AgentSettings).Tools(brief.Tools) {
 		chat.Tools = append(chat.Tools, tagged{Type: "function", Function: function{Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema}})
 	}
-	for name, value := range replayed.Scores {
+	for name, value := range played.Scores {
 		chat.Scores[name] = decimal(value)
 	}
 	for turn, made := range replies(r) {
 		reply := message{Role: "assistant", Content: turn.Text, Reasoning: turn.Reasoning}
 		var results []message
 		for _, entry := range made {
-			call := calls[entry.Call]
+			call := played.became[entry.Call]
 			if entry.Harness && !entry.Call.Refused {
 				call = entry.Call
 			}
@@ -191,61 +188,6 @@ func replies(r *record.Record) iter.Seq2[record.Turn, []record.Entry] {
 			}
 		}
 	}
-}
-
-// replay returns the new record, and what became of each of the old one's calls that is in it.
-func (c *Chat) replay(ctx context.Context, env *episode.Env, r *record.Record) (*record.Record, map[*record.Call]*record.Call, error) {
-	live, err := env.Start(ctx, r.ID, r.Group, r.Seed, r.Repeat)
-	if err != nil {
-		return nil, nil, err
-	}
-	tools := map[string]world.Tool{}
-	for _, tool := range env.Condition.Brief().Tools {
-		tools[tool.Name] = tool
-	}
-	var kept []*record.Call
-	for i, call := range r.Calls {
-		if call.Refused {
-			continue
-		}
-		arguments := world.Spell(env.World, call.Tool, call.Arguments, call.Read)
-		if err := c.validate(tools[call.Tool], arguments); err != nil {
-			return nil, nil, fmt.Errorf("call %d has no spelling that passes the schema of %s: %w", i+1, call.Tool, err)
-		}
-		reply := live.Call(call.Tool, arguments)
-		if !bytes.Equal(reply.JSON, call.Result) && record.Differ(reply.JSON, call.Result) {
-			return nil, nil, fmt.Errorf("call %d does not replay to its stored result", i+1)
-		}
-		kept = append(kept, &r.Calls[i])
-	}
-	replayed, calls := live.End(nil), map[*record.Call]*record.Call{}
-	if len(replayed.Calls) != len(kept) {
-		return nil, nil, errors.New("it has calls after its end")
-	}
-	for i, call := range kept {
-		calls[call] = &replayed.Calls[i]
-	}
-	return replayed, calls, nil
-}
-
-func (c *Chat) validate(tool world.Tool, arguments json.RawMessage) error {
-	resolved, known := c.schemas.Load(string(tool.InputSchema))
-	if !known {
-		var schema jsonschema.Schema
-		err := json.Unmarshal(tool.InputSchema, &schema)
-		if err == nil {
-			resolved, err = schema.Resolve(nil)
-		}
-		if err != nil {
-			return err
-		}
-		c.schemas.Store(string(tool.InputSchema), resolved)
-	}
-	var value any
-	if err := json.Unmarshal(arguments, &value); err != nil {
-		return err
-	}
-	return resolved.(*jsonschema.Resolved).Validate(value)
 }
 
 // decimal has a point even in a whole number, since Arrow types a column by its first rows.

@@ -2,40 +2,33 @@ package export
 
 import (
 	"encoding/json"
-	"iter"
 	"maps"
 	"strings"
 	"time"
 
+	"luca/internal/store"
 	"luca/record"
 )
 
 // Episodes has a row for each episode, without its transcript.
-func Episodes(summaries iter.Seq2[*record.Summary, error]) Table {
-	return Table{Rows: func(yield func(Row, error) bool) {
-		var groups groupRows
-		for s, err := range summaries {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			row := groups.episode(s)
-			for name, value := range s.Measures {
-				row[name] = value
-			}
-			row.text("detail", s.Detail)
-			row.text("served_model", strings.Join(s.Meta.ServedModels, ", "))
-			row["started"], row["seconds"] = s.Meta.Started.Format(time.RFC3339), s.Meta.Seconds
-			row.usage(s.Meta.Usage)
-			if s.Audit != nil {
-				row.optional("mean_gain_bits", s.Audit.Gain)
-				row.optional("mean_best_bits", s.Audit.Best)
-			}
-			if !yield(row, nil) {
-				return
-			}
+func Episodes(db *store.DB, filter store.Filter) Table {
+	var groups groupRows
+	rows := each(db.Summaries(filter), func(s *record.Summary) Row {
+		row := groups.episode(s)
+		for name, value := range s.Measures {
+			row[name] = value
 		}
-	}}
+		row.text("detail", s.Detail)
+		row.text("served_model", strings.Join(s.Meta.ServedModels, ", "))
+		row["started"], row["seconds"] = s.Meta.Started.Format(time.RFC3339), s.Meta.Seconds
+		row.usage(s.Meta.Usage)
+		if s.Audit != nil {
+			row.optional("mean_gain_bits", s.Audit.Gain)
+			row.optional("mean_best_bits", s.Audit.Best)
+		}
+		return row
+	})
+	return Table{episodes: rows, blocks: each(rows, func(row Row) block { return block{row, []Row{nil}} })}
 }
 
 // groupRows remembers the cells of the latest group.

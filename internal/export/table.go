@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"io"
@@ -30,25 +31,44 @@ func (r Row) optional(column string, value *float64) {
 	}
 }
 
-// A Table is a tidy table. Its rows are read twice, first to learn the columns.
+// A Table is a tidy table. Each of its rows is joined to the cells of its episode.
 type Table struct {
-	Rows iter.Seq2[Row, error]
-	own  []string // the columns that set its rows apart from their episodes
+	episodes iter.Seq2[Row, error] // read first, to learn their columns
+	own      []string              // the other columns
+	blocks   iter.Seq2[block, error]
+}
+
+// A block is the rows of one episode.
+type block struct {
+	episode Row
+	rows    []Row
+}
+
+// each converts the items of a sequence that may fail.
+func each[From, To any](items iter.Seq2[From, error], convert func(From) To) iter.Seq2[To, error] {
+	return func(yield func(To, error) bool) {
+		for item, err := range items {
+			var converted To
+			if err == nil {
+				converted = convert(item)
+			}
+			if !yield(converted, err) {
+				return
+			}
+		}
+	}
 }
 
 // columns puts first those that say which episode a row is of, and sorts the rest.
 func (t Table) columns() ([]string, error) {
 	present := map[string]bool{}
-	for row, err := range t.Rows {
+	for row, err := range t.episodes {
 		if err != nil {
 			return nil, err
 		}
 		for column := range row {
 			present[column] = true
 		}
-	}
-	if len(present) == 0 {
-		return nil, nil
 	}
 	leading := []string{"id", "world"}
 	if w, err := world.Find(""); err == nil {
@@ -70,83 +90,90 @@ func (t Table) columns() ([]string, error) {
 	return append(columns, slices.Sorted(maps.Keys(present))...), nil
 }
 
-// write passes over any column that a run in progress has added since the first reading.
-func (t Table) write(header func(columns []string) error, write func(columns []string, row Row) error) (n int, err error) {
+// write encodes each episode's cells once, and passes over any column that a run
+// in progress has added since the first reading. It returns the number of rows.
+func (t Table) write(encode func(cell any) string, header func(columns []string) error, write func(cells []string) error) (n int, err error) {
 	columns, err := t.columns()
-	if columns == nil {
+	if err != nil {
 		return 0, err
 	}
-	if err := header(columns); err != nil {
-		return 0, err
+	shared, cells := make([]string, len(columns)), make([]string, len(columns))
+	position := map[string]int{}
+	for i, column := range columns {
+		position[column] = i
 	}
-	for row, err := range t.Rows {
-		if err == nil {
-			err = write(columns, row)
+	for b, err := range t.blocks {
+		if err == nil && n == 0 && b.rows != nil {
+			err = header(columns)
 		}
 		if err != nil {
 			return n, err
 		}
-		n++
+		for i, column := range columns {
+			shared[i] = encode(b.episode[column])
+		}
+		for _, row := range b.rows {
+			copy(cells, shared)
+			for column, cell := range row {
+				cells[position[column]] = encode(cell)
+			}
+			if err := write(cells); err != nil {
+				return n, err
+			}
+			n++
+		}
 	}
 	return n, nil
+}
+
+// encoder spells cells, given how a format has text and an empty cell.
+func encoder(text func(string) string, empty string) func(any) string {
+	return func(cell any) string {
+		switch value := cell.(type) {
+		case string:
+			return text(value)
+		case float64:
+			return strconv.FormatFloat(value, 'f', -1, 64)
+		case json.RawMessage:
+			return string(value)
+		}
+		return empty
+	}
 }
 
 // CSV writes the table, with text that no spreadsheet takes for a formula, and returns its number of rows.
 func (t Table) CSV(out io.Writer) (int, error) {
 	w := csv.NewWriter(out)
-	var cells []string
 	header := func(columns []string) error {
+		var cells []string
 		for _, column := range columns {
 			cells = append(cells, plain.SpreadsheetText(column))
 		}
 		return w.Write(cells)
 	}
-	n, err := t.write(header, func(columns []string, row Row) error {
-		clear(cells)
-		for i, column := range columns {
-			switch value := row[column].(type) {
-			case string:
-				cells[i] = plain.SpreadsheetText(value)
-			case float64:
-				cells[i] = strconv.FormatFloat(value, 'f', -1, 64)
-			case json.RawMessage:
-				cells[i] = string(value)
-			}
-		}
-		return w.Write(cells)
-	})
+	n, err := t.write(encoder(plain.SpreadsheetText, ""), header, w.Write)
 	w.Flush()
-	if err != nil {
-		return n, err
-	}
-	return n, w.Error()
+	return n, cmp.Or(err, w.Error())
 }
 
 // JSONL writes each row as a flat object that has every column, with null for an empty cell.
 func (t Table) JSONL(out io.Writer) (int, error) {
-	var keys []json.RawMessage
+	quote := func(text string) string { return string(record.Encode(text)) }
+	var keys []string
 	var line []byte
 	header := func(columns []string) error {
 		for _, column := range columns {
-			keys = append(keys, append(record.Encode(column), ':'))
+			keys = append(keys, quote(column)+":")
 		}
 		return nil
 	}
-	return t.write(header, func(columns []string, row Row) error {
+	return t.write(encoder(quote, "null"), header, func(cells []string) error {
 		line = append(line[:0], '{')
-		for i, column := range columns {
-			line = append(line, keys[i]...)
-			switch value := row[column].(type) {
-			case nil:
-				line = append(line, "null"...)
-			case float64:
-				line = strconv.AppendFloat(line, value, 'f', -1, 64)
-			default:
-				line = append(line, record.Encode(value)...)
-			}
-			line = append(line, ',')
+		for i, cell := range cells {
+			line = append(append(append(line, keys[i]...), cell...), ',')
 		}
-		_, err := out.Write(append(line[:len(line)-1], '}', '\n'))
+		line = append(line[:len(line)-1], '}', '\n')
+		_, err := out.Write(line)
 		return err
 	})
 }

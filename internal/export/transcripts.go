@@ -1,10 +1,9 @@
 package export
 
 import (
-	"iter"
-	"maps"
 	"strings"
 
+	"luca/internal/store"
 	"luca/record"
 	"luca/world"
 )
@@ -13,9 +12,9 @@ var stepColumns = []string{"gain_bits", "best_bits", "belief"}
 
 // Experiments has a row for each experiment that was carried out. The audit
 // values a call as a whole, so of several in one call only the last has its worth.
-func Experiments(records iter.Seq2[*record.Record, error]) Table {
+func Experiments(db *store.DB, filter store.Filter) Table {
 	own := []string{"experiment", "call", "turn", "tool", "interventions", "num_interventions", "result"}
-	return transcriptTable(records, append(own, stepColumns...), func(r *record.Record, add func(Row)) {
+	return transcriptTable(db, filter, append(own, stepColumns...), func(r *record.Record, add func(Row)) {
 		steps, number, turn := stepsOf(r), 0, 0
 		for _, entry := range r.Entries() {
 			if entry.Turn != nil {
@@ -39,12 +38,12 @@ func Experiments(records iter.Seq2[*record.Record, error]) Table {
 }
 
 // Turns has a row for each reply of a model.
-func Turns(records iter.Seq2[*record.Record, error]) Table {
+func Turns(db *store.DB, filter store.Filter) Table {
 	own := []string{
 		"turn", "text", "reasoning", "tools_called", "calls", "refused_calls", "harness_calls", "experiments",
 		"stop", "nudge", "incidents", "input_tokens", "output_tokens", "reasoning_tokens", "cost",
 	}
-	return transcriptTable(records, append(own, stepColumns...), func(r *record.Record, add func(Row)) {
+	return transcriptTable(db, filter, append(own, stepColumns...), func(r *record.Record, add func(Row)) {
 		steps := stepsOf(r)
 		var row Row // of the latest turn
 		for _, entry := range r.Entries() {
@@ -71,26 +70,13 @@ func Turns(records iter.Seq2[*record.Record, error]) Table {
 }
 
 // transcriptTable joins the rows that a record gives to their episode's cells.
-func transcriptTable(records iter.Seq2[*record.Record, error], own []string, rowsOf func(*record.Record, func(Row))) Table {
-	return Table{own: own, Rows: func(yield func(Row, error) bool) {
-		var groups groupRows
-		for r, err := range records {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			var rows []Row
-			rowsOf(r, func(row Row) { rows = append(rows, row) })
-			episode := groups.episode(&r.Summary)
-			for _, row := range rows {
-				joined := maps.Clone(episode)
-				maps.Copy(joined, row)
-				if !yield(joined, nil) {
-					return
-				}
-			}
-		}
-	}}
+func transcriptTable(db *store.DB, filter store.Filter, own []string, rowsOf func(*record.Record, func(Row))) Table {
+	var groups groupRows
+	return Table{own: own, episodes: each(db.Summaries(filter), groups.episode), blocks: each(db.Records(filter), func(r *record.Record) block {
+		b := block{episode: groups.episode(&r.Summary)}
+		rowsOf(r, func(row Row) { b.rows = append(b.rows, row) })
+		return b
+	})}
 }
 
 func experimentsOf(r *record.Record, entry record.Entry) []world.Experiment {
