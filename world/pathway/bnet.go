@@ -51,8 +51,7 @@ func splitLine(line string) (Rule, error) {
 	return Rule{parts[1], strings.Trim(parts[2], `"`)}, nil
 }
 
-// ParseFile reads a network in the .bnet format. Its genes, and then its
-// signals, are numbered in order of name.
+// ParseFile reads a network in the .bnet format. Its genes are numbered in the order of their lines.
 func ParseFile(data []byte) (Network, error) {
 	if len(data) > maxFileBytes {
 		return Network{}, fmt.Errorf("the file has %d bytes, and a .bnet file can have at most %d", len(data), maxFileBytes)
@@ -121,8 +120,8 @@ func (f *file) read(number int, line string) error {
 }
 
 func (f *file) network() (n Network, err error) {
-	sorted := slices.SortedFunc(slices.Values(f.nodes), func(a, b fileNode) int {
-		return cmp.Or(cmp.Compare(mask(b.isGene), mask(a.isGene)), cmp.Compare(a.name, b.name))
+	sorted := slices.SortedStableFunc(slices.Values(f.nodes), func(a, b fileNode) int {
+		return cmp.Or(cmp.Compare(mask(b.isGene), mask(a.isGene)), cmp.Compare(a.line, b.line))
 	})
 	to := make([]int, len(sorted))
 	for i, node := range sorted {

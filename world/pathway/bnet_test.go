@@ -36,7 +36,7 @@ func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 		"signals that are no line": "Stop, (Grow and Light) or (Stop and not Always)\nGrow, Food && !Stop\nAlways, true",
 	} {
 		n, err := ParseFile([]byte(text))
-		if got := string(n.File()); err != nil || got != cleanFile {
+		if got := string(n.sorted().File()); err != nil || got != cleanFile {
 			t.Errorf("%s: %v\n%s", name, err, got)
 		}
 	}

@@ -18,14 +18,12 @@ const NumTests = 1024
 type Instance struct {
 	Config
 	Network
-	Readable []int // in ascending order
-	Tests    Batch
+	TestSet
 
 	key       world.Key
 	index     Index
 	simulator Simulator
-	controls  Batch
-	truth     response
+	truth     Response
 	fileNames []string // of each node, where a file's are hidden
 }
 
@@ -38,7 +36,7 @@ func (c *Condition) Draw(ctx context.Context, key world.Key) (*Instance, error) 
 	key = key.For("size", int64(c.NumGenes), int64(c.NumSignals))
 	in := &Instance{Config: c.Config, key: key}
 	in.Tests = RandomBatch(portable.NewStream(key.For("tests")), c.NumGenes, c.NumSignals, c.Holds, NumTests)
-	in.controls = in.Tests.Controls()
+	in.Controls = in.Tests.Controls()
 	in.Names = slices.Concat(inventNames("G", c.NumGenes), inventNames("S", c.NumSignals))
 	stream := portable.NewStream(key.For("network"))
 	for range maxDraws {
@@ -54,8 +52,8 @@ func (c *Condition) Draw(ctx context.Context, key world.Key) (*Instance, error) 
 		if !in.chooseReadable(stream) {
 			continue
 		}
-		in.truth = in.respond(in.simulator)
-		if right, _ := in.countEffects(in.truth); right > 0 {
+		in.truth = in.Respond(in.simulator)
+		if in.Agreement(in.truth, in.truth) > 0 {
 			in.index = NewIndex(in.Genes(), in.Signals())
 			return in, nil
 		}
@@ -80,13 +78,8 @@ func (in *Instance) shuffle(file Network, stream *portable.Stream) {
 	for _, signal := range stream.Perm(in.NumSignals) {
 		to = append(to, in.NumGenes+signal)
 	}
-	in.Rules, in.fileNames = make([]Expr, in.NumGenes), make([]string, len(to))
-	for node, name := range file.Names {
-		in.fileNames[to[node]] = name
-	}
-	for gene, rule := range file.Rules {
-		in.Rules[to[gene]] = rule.renumber(to)
-	}
+	shuffled := file.permute(to)
+	in.Rules, in.fileNames = shuffled.Rules, shuffled.Names
 	if in.RealNames {
 		in.Names, in.fileNames = in.fileNames, nil
 	}

@@ -77,6 +77,28 @@ func (e Expr) renumber(to []int) Expr {
 	return Expr{Op: e.Op, Not: e.Not, Terms: terms}
 }
 
+// permute returns the same network with each node moved to to[node].
+func (n Network) permute(to []int) Network {
+	moved := Network{make([]string, len(n.Names)), make([]Expr, len(n.Rules))}
+	for node, name := range n.Names {
+		moved.Names[to[node]] = name
+	}
+	for gene, rule := range n.Rules {
+		moved.Rules[to[gene]] = rule.renumber(to)
+	}
+	return moved
+}
+
+// sorted returns the same network with its genes, and then its signals, in order of name.
+func (n Network) sorted() Network {
+	index := NewIndex(slices.Sorted(slices.Values(n.Genes())), slices.Sorted(slices.Values(n.Signals())))
+	to := make([]int, len(n.Names))
+	for node, name := range n.Names {
+		to[node] = index.numbers[name]
+	}
+	return n.permute(to)
+}
+
 // A notation is a way to write rules.
 type notation struct {
 	operators [2]string // for Or and And

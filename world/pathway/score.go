@@ -7,38 +7,41 @@ import (
 	"luca/world"
 )
 
-// A response is a network's readings in the tests, and in their controls.
-type response struct{ tests, controls Readings }
-
-func (in *Instance) respond(s Simulator) response {
-	return response{s.Run(in.Tests), s.Run(in.controls)}
+// A TestSet is the experiments on which models are compared, each with its control.
+type TestSet struct {
+	Tests, Controls Batch
+	Readable        []int // in ascending order
 }
 
-// countEffects counts the (gene, test) pairs in which a model has the true
-// effect, and those in which the model or the truth has any.
-func (in *Instance) countEffects(model response) (right, either int) {
-	truth := in.truth
-	for _, gene := range in.Readable {
-		for w, held := range in.Tests.Held[gene] {
-			inTruth, inModel := truth.tests.differ(truth.controls, gene, w)&^held, model.tests.differ(model.controls, gene, w)&^held
-			wrong := truth.tests.differ(model.tests, gene, w) | truth.controls.differ(model.controls, gene, w)
-			right += bits.OnesCount64(inTruth &^ wrong)
-			either += bits.OnesCount64(inTruth | inModel)
+// A Response is a network's readings in a TestSet.
+type Response struct{ tests, controls Readings }
+
+// Respond runs a network on the tests and the controls.
+func (t TestSet) Respond(s Simulator) Response { return Response{s.Run(t.Tests), s.Run(t.Controls)} }
+
+// Agreement is the ScoreEffects that one network would get if the other were
+// the truth. It is 0 if neither has an effect.
+func (t TestSet) Agreement(a, b Response) float64 {
+	right, either := 0, 0
+	for _, gene := range t.Readable {
+		for w, held := range t.Tests.Held[gene] {
+			inA, inB := a.tests.differ(a.controls, gene, w)&^held, b.tests.differ(b.controls, gene, w)&^held
+			wrong := a.tests.differ(b.tests, gene, w) | a.controls.differ(b.controls, gene, w)
+			right += bits.OnesCount64(inA &^ wrong)
+			either += bits.OnesCount64(inA | inB)
 		}
 	}
-	return right, either
+	return float64(right) / float64(max(either, 1))
 }
 
 // Effects is a model's ScoreEffects. The model must have the instance's nodes.
 func (in *Instance) Effects(model Network) float64 {
-	right, either := in.countEffects(in.respond(model.Simulator()))
-	return float64(right) / float64(either)
+	return in.Agreement(in.truth, in.Respond(model.Simulator()))
 }
 
 // score judges a model, whose edges are given.
 func (in *Instance) score(model Network, edges []Edge) world.Scores {
-	response := in.respond(model.Simulator())
-	right, either := in.countEffects(response)
+	response := in.Respond(model.Simulator())
 	failed := make(Bits, NumTests/64)
 	for _, gene := range in.Readable {
 		for w := range failed {
@@ -51,7 +54,7 @@ func (in *Instance) score(model Network, edges []Edge) world.Scores {
 			shared++
 		}
 	}
-	return scores(float64(right)/float64(either), float64(NumTests-failed.Count())/NumTests, float64(2*shared)/float64(len(edges)+len(trueEdges)))
+	return scores(in.Agreement(in.truth, response), float64(NumTests-failed.Count())/NumTests, float64(2*shared)/float64(len(edges)+len(trueEdges)))
 }
 
 func scores(effects, solved, wiring float64) world.Scores {

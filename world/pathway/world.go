@@ -47,6 +47,7 @@ func (World) Configure(given world.Settings, file []byte) (world.Condition, erro
 		if err != nil {
 			return nil, err
 		}
+		network = network.sorted() // so that the order of the lines changes nothing
 		c.fixed, c.file = &network, network.File()
 	}
 	if c.Config, err = newConfig(settings, c.fixed); err != nil {
@@ -69,6 +70,12 @@ func (c *Condition) Brief() world.Brief { return c.brief }
 
 // File is the configured .bnet file, in canonical form.
 func (c *Condition) File() []byte { return c.file }
+
+// Footprint bounds the bytes that an open episode holds: rows of test bits for
+// each node, and the experiments.
+func (c *Condition) Footprint() int64 {
+	return int64(2048*(c.NumGenes+c.NumSignals) + c.Budget*(128+32*(c.NumGenes+c.NumSignals)) + 4*len(c.brief.Prompt))
+}
 
 // Open starts an episode.
 func (c *Condition) Open(ctx context.Context, key world.Key) (world.Episode, error) {
