@@ -49,6 +49,8 @@ type Step struct {
 	Best float64 `json:"best_bits"` // the most that the planner expected from any experiment
 	// Belief is that in the true answer afterwards, where there is one.
 	Belief *float64 `json:"belief,omitempty"`
+	// Reader is what the reader's answer would earn afterwards, where the world works that out.
+	Reader *float64 `json:"reader_score,omitempty"`
 }
 
 // A Verdict sets an answer against the evidence that the agent had for it.

@@ -6,14 +6,26 @@ import (
 	"embed"
 	"io/fs"
 
+	"luca/agent"
 	"luca/world"
 	"luca/world/pathway"
+	"luca/world/pathway/bayes"
 )
 
 func init() { world.Register(World{}) }
 
 // World is the pathway world with all that surrounds its rules.
 type World struct{ pathway.World }
+
+// Agents implements agent.World.
+func (World) Agents() []agent.Builtin {
+	return []agent.Builtin{
+		{Name: "no-experiments", Version: bayes.Version, Agent: bayes.NoExperiments},
+		{Name: "sweep", Version: bayes.Version, Agent: bayes.Sweep},
+		{Name: "random", Version: bayes.Version, Agent: bayes.Random},
+		reference,
+	}
+}
 
 //go:embed studies
 var studies embed.FS
