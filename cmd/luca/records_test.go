@@ -30,6 +30,7 @@ var portableRuns = [][]string{
 	{"run", "--agent", baselines, "--rules", "standard,published", "--variant", "forward,backwards", "--seeds", "0-4"},
 	{"run", "--agent", "causal-sweep", "--tier", "hard", "--mode", "disease", "--genes", "700,2001", "--budget", "20", "--seeds", "0"},
 	{"run", "--agent", "no-experiments,random,classical", "--world", "circuit", "--seeds", "0-19"},
+	{"run", "--agent", "bayes", "--world", "pathway", "--genes", "5", "--noise", "0.05", "--feedback", "0,0.4", "--seeds", "0"},
 }
 
 func playPortably(t *testing.T, command func(dir string, args ...string) *exec.Cmd, flags ...string) string {
@@ -44,8 +45,8 @@ func playPortably(t *testing.T, command func(dir string, args ...string) *exec.C
 func TestRecordsDependOnNeitherWorkersNorCPU(t *testing.T) {
 	native := func(dir string, args ...string) *exec.Cmd { return lucatest.Command(t, dir, args...) }
 	want := playPortably(t, native, "--workers", "1")
-	if n := strings.Count(want, "\n"); n != 422 {
-		t.Fatalf("%d records, want 422", n)
+	if n := strings.Count(want, "\n"); n != 424 {
+		t.Fatalf("%d records, want 424", n)
 	}
 	if playPortably(t, native, "--workers", "8") != want {
 		t.Error("8 workers give other records than 1")
@@ -71,7 +72,7 @@ func TestRecordsDependOnNeitherWorkersNorCPU(t *testing.T) {
 		}
 
 		// A fused multiply-add may change one result in a million, so look for it too.
-		code := lucatest.Output(t, exec.Command("go", "tool", "objdump", "-s", `^luca/(world(/\w+(/baseline|/policy)?)?|agent/lab)\.`, binary))
+		code := lucatest.Output(t, exec.Command("go", "tool", "objdump", "-s", `^luca/(world(/\w+(/baseline|/policy|/bayes)?)?|agent/lab)\.`, binary))
 		if fused := regexp.MustCompile(`\S+\.go:\d+.*\sFN?M(ADD|SUB)D`).FindAllString(code, 10); fused != nil || !strings.Contains(code, "FMULD") {
 			t.Errorf("wrap these products in float64():\n%s", strings.Join(fused, "\n"))
 		}

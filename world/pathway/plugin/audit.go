@@ -14,11 +14,11 @@ import (
 	"luca/world/pathway/bayes"
 )
 
-var reference = agent.Builtin{Name: "bayes", Version: bayes.Version, Agent: bayes.Play}
+var bayesAgent = agent.Builtin{Name: "bayes", Version: bayes.Version, Agent: bayes.Play}
 
 // Reference implements audit.World.
 func (World) Reference() audit.Reference {
-	return audit.Reference{Agent: reference, NewAuditor: newAuditor, Caveat: "It knows only what the prompt says, but it can simulate millions of models."}
+	return audit.Reference{Agent: bayesAgent, NewAuditor: newAuditor, Caveat: "It knows only what the prompt says, but it can simulate millions of models."}
 }
 
 // An auditor gives the reader each of the agent's rounds.

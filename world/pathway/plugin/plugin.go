@@ -23,7 +23,7 @@ func (World) Agents() []agent.Builtin {
 		{Name: "no-experiments", Version: bayes.Version, Agent: bayes.NoExperiments},
 		{Name: "sweep", Version: bayes.Version, Agent: bayes.Sweep},
 		{Name: "random", Version: bayes.Version, Agent: bayes.Random},
-		reference,
+		bayesAgent,
 	}
 }
 
