@@ -15,7 +15,8 @@ import (
 // truth away or plays the episode, so none of it may reach a policy that is being scored.
 //
 // Each method takes all of the episode's calls so far, and catches up with those
-// that it has not seen. It does no work until it is asked. It is not safe for concurrent use.
+// that it has not seen, so a fork of an episode needs only a new Tracker. It does no
+// work until it is asked. It is not safe for concurrent use.
 type Tracker struct {
 	env   *episode.Env
 	seed  int64
@@ -32,10 +33,6 @@ type Tracker struct {
 func NewTracker(env *episode.Env, seed int64, brief world.Brief) *Tracker {
 	return &Tracker{env: env, seed: seed, brief: brief}
 }
-
-// Fork returns a tracker for a copy of the episode. It rebuilds the reference's
-// beliefs from the calls when it is first asked.
-func (t *Tracker) Fork() *Tracker { return NewTracker(t.env, t.seed, t.brief) }
 
 // Rewards returns a step reward for each call: the change that it made in the
 // Rewarder's potential. They add up to the potential now, less that at the start.

@@ -258,11 +258,11 @@ func TestStepRewardsPayForLearning(t *testing.T) {
 			_, less := c.rewards(seed, play(t, c.env, seed, c.worse).Calls)
 			best, worse = best+sum/5, worse+less/5
 
-			// They are the same one at a time, and in a fork.
+			// They are the same one at a time, and from a tracker that starts late, as a fork's does.
 			tracker := audit.NewTracker(c.env, seed, c.env.Condition.Brief())
 			for n := 1; n <= len(calls) && seed == 0; n++ {
 				if n == len(calls)/2 {
-					tracker = tracker.Fork()
+					tracker = audit.NewTracker(c.env, seed, c.env.Condition.Brief())
 				}
 				if got, err := tracker.Rewards(t.Context(), calls[:n]); err != nil || !slices.Equal(got, rewards[:n]) {
 					t.Fatalf("after %d calls: got %v, %v; want %v", n, got, err, rewards[:n])
