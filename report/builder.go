@@ -89,15 +89,8 @@ func (b *Builder) labelsOf(entries []*Entry) []string {
 func (b *Builder) Add(t document.Table) { b.out.Add(t) }
 
 func (o *output) Add(t document.Table) {
-	t.Parts = filter(t.Parts, func(p document.Part) bool { return len(p.Rows) > 0 })
-	var filled []int
-	for i := range t.Columns {
-		if t.Any(i, isFilled) {
-			filled = append(filled, i)
-		}
-	}
-	if filled != nil {
-		o.Tables = append(o.Tables, t.Select(filled))
+	if filled := t.Filled(); len(filled.Columns) > 0 {
+		o.Tables = append(o.Tables, filled)
 	}
 }
 

@@ -1,18 +1,20 @@
 package report
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/tidwall/gjson"
 
 	"luca/audit"
 	"luca/internal/plain"
 	"luca/record"
 	"luca/report/document"
+	"luca/report/render"
 )
 
 // EpisodeAudit describes one episode's audit for a terminal, or is empty if it has none.
@@ -43,30 +45,32 @@ func EpisodeAudit(r *record.Record) string {
 		}
 	}
 	if len(a.Steps) > 0 {
-		fmt.Fprintf(&out, "\n%s\n", auditSteps(r))
+		fmt.Fprintf(&out, "\n%s", auditSteps(r))
 	}
 	return plain.Printable(out.String() + "\n" + strings.ReplaceAll(audit.Caveat(r.World), ". ", ".\n") + "\n")
 }
 
 func auditSteps(r *record.Record) string {
-	const widest = 60
-	t := table.NewWriter()
-	t.SetStyle(table.StyleLight)
-	t.Style().Options, t.Style().Format.Header = table.Options{SeparateHeader: true}, text.FormatDefault
-	t.SetColumnConfigs([]table.ColumnConfig{
-		{Number: 3, Align: text.AlignRight}, {Number: 4, Align: text.AlignRight}, {Number: 5, Align: text.AlignRight, Hidden: r.Audit.Prior == nil},
-	})
-	t.AppendHeader(table.Row{"call", "measurement", "bits gained", "best expected", "belief in the truth"})
-	punctuation := strings.NewReplacer(`{"interventions":{}}`, "nothing", `{"interventions":`, "", `{"action_id":`, "", "{", "", "}", "", `"`, "", ":", " ", ",", ", ")
+	t := document.Table{Scope: "Measurements", Columns: []string{"call", "measurement", "bits gained", "best expected", "belief in the truth"}, Parts: make([]document.Part, 1)}
 	for _, step := range r.Audit.Steps {
-		var what, belief string
+		what, belief := "", document.Blank
 		if step.Call >= 0 && step.Call < len(r.Calls) {
-			what = text.Snip(plain.Printable(punctuation.Replace(string(r.Calls[step.Call].Read))), widest, "…")
+			what = inBrief(r.Calls[step.Call].Read)
 		}
 		if step.Belief != nil {
-			belief = fmt.Sprintf("%.3f", *step.Belief)
+			belief = document.Number(*step.Belief, 3)
 		}
-		t.AppendRow(table.Row{step.Call + 1, what, fmt.Sprintf("%.2f", step.Gain), fmt.Sprintf("%.2f", step.Best), belief})
+		t.Parts[0].Rows = append(t.Parts[0].Rows, []document.Cell{document.Count(step.Call + 1), document.Label(what), document.Number(step.Gain, 2), document.Number(step.Best, 2), belief})
 	}
-	return t.Render()
+	return render.TextTable(t.Filled())
+}
+
+// inBrief gives a call's arguments without their punctuation, or the name of a lone one.
+func inBrief(arguments json.RawMessage) string {
+	read := gjson.ParseBytes(arguments)
+	if values := read.Get("@values").Array(); len(values) == 1 {
+		read = values[0]
+	}
+	punctuation := strings.NewReplacer("[{", "", "}]", "", "},{", "; ", "{", "", "}", "", `"`, "", ":", " ", ",", ", ")
+	return plain.Clip(plain.Printable(cmp.Or(punctuation.Replace(read.Raw), "nothing")), 50)
 }

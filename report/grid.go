@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"luca/internal/plain"
 	"luca/report/document"
 	"luca/report/figure"
 	"luca/world"
@@ -18,7 +19,7 @@ type Grid struct {
 
 // Grid works out columns under the builder's conditions.
 func (b *Builder) Grid(columns ...Column) Grid {
-	g := Grid{titles: collect(columns, func(c Column) string { return c.Title }), cells: map[*Entry][]document.Cell{}}
+	g := Grid{titles: collect(columns, func(c Column) string { return plain.OneLine(c.Title) }), cells: map[*Entry][]document.Cell{}}
 	var shown []*Condition
 	for _, e := range b.Entries() {
 		row := collect(columns, func(c Column) document.Cell {

@@ -24,7 +24,7 @@ func Transcript(out io.Writer, r *record.Record) error {
 		instance = "file " + r.File
 	}
 	fmt.Fprintf(&text, "Episode %s: %s world, version %d, %s split, %s, repeat %d\n", r.ID, r.World, r.WorldVersion, r.Split, instance, r.Repeat)
-	section("Agent", r.Agent+"\n"+pairs(r.AgentSettings, "%s=%s"))
+	section("Agent", strings.Join(distinct([]string{r.Label(), r.Agent}), "\n")+"\n"+pairs(r.AgentSettings, "%s=%s"))
 	section("Served by", strings.Join(r.Meta.ServedModels, ", "))
 	section("Settings", pairs(r.Settings, "%s=%s"))
 	section("Prompt", r.Prompt)

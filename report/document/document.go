@@ -75,6 +75,18 @@ func (t Table) Any(column int, test func(Cell) bool) bool {
 // IsLabel reports whether a column holds words, which align left, and not numbers.
 func (t Table) IsLabel(column int) bool { return t.Any(column, func(c Cell) bool { return c.Label }) }
 
+// Filled returns the table without its parts that have no rows, and its columns that are all blank.
+func (t Table) Filled() Table {
+	t.Parts = slices.DeleteFunc(slices.Clone(t.Parts), func(p Part) bool { return len(p.Rows) == 0 })
+	var filled []int
+	for i := range t.Columns {
+		if t.Any(i, func(c Cell) bool { return !c.IsBlank() }) {
+			filled = append(filled, i)
+		}
+	}
+	return t.Select(filled)
+}
+
 // Select returns a copy of the table with some of its columns.
 func (t Table) Select(columns []int) Table {
 	t.Columns, t.Parts = pick(t.Columns, columns), slices.Clone(t.Parts)

@@ -57,7 +57,7 @@ func (p piece) narrowed(width int) piece {
 }
 
 // fit lays a table out within a width, and returns its notes. As far as it must, it wraps headings,
-// moves to a note columns of zeros, wraps words, moves a constant n too, and goes on below with further columns.
+// moves to a note columns of zeros, wraps words, moves a constant n if that is enough, and goes on below with further columns.
 func fit(t document.Table, width int) (pieces []piece, notes []string) {
 	if p := measure(t, false); total(p.widths) <= width {
 		return []piece{p}, t.Notes
@@ -65,7 +65,8 @@ func fit(t document.Table, width int) (pieces []piece, notes []string) {
 	var constants []string
 	for i := len(t.Columns) - 1; i > 0; i-- {
 		first, tight := t.Parts[0].Rows[0][i], measure(t, true)
-		spare := first.String() == "0" && !first.Label && total(tight.widths) > width || t.Columns[i] == "n" && total(tight.narrowed(width).widths) > width
+		over := total(measure(t, true).narrowed(width).widths) - width
+		spare := first.String() == "0" && !first.Label && total(tight.widths) > width || t.Columns[i] == "n" && over > 0 && over <= tight.widths[i]+gap
 		if spare && !t.Any(i, func(c document.Cell) bool { return c.String() != first.String() }) {
 			constants = slices.Insert(constants, 0, t.Columns[i]+" = "+first.Text)
 			t = t.Select(slices.Delete(positions(len(t.Columns)), i, i+1))

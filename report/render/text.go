@@ -26,7 +26,7 @@ func Text(out io.Writer, d document.Document) error {
 	for _, s := range d.Sections {
 		blocks = append(blocks, s.Title+"\n"+strings.Repeat("═", text.StringWidth(s.Title))+"\n"+prose(s.Intro))
 		for _, t := range s.Tables {
-			blocks = append(blocks, textTable(t))
+			blocks = append(blocks, TextTable(t))
 		}
 	}
 	if d.Methods != "" {
@@ -43,7 +43,8 @@ func prose(sentences string) (block string) {
 	return block
 }
 
-func textTable(t document.Table) string {
+// TextTable sets one table for a terminal.
+func TextTable(t document.Table) string {
 	var block strings.Builder
 	block.WriteString(prose(t.Heading()))
 	pieces, notes := fit(t, terminalWidth)

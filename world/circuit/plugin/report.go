@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"luca/internal/plain"
 	"luca/record"
 	"luca/report"
 	"luca/report/document"
@@ -34,7 +33,9 @@ func reportStrategy(b *report.Builder) {
 func reportPolicies(b *report.Builder) {
 	median := report.Column{Title: "median episode", Cell: func(e *report.Entry) document.Cell {
 		if episode := e.Median(world.Composite); episode != nil {
-			return document.Cell{Text: plain.OneLine(episode.ID), Label: true, Episode: episode.ID}
+			cell := document.Label(episode.ID)
+			cell.Episode = episode.ID
+			return cell
 		}
 		return document.Blank
 	}}

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"luca/internal/plain"
 	"luca/report"
 	"luca/report/analysis"
 	"luca/report/document"
@@ -43,7 +42,7 @@ func reportDiagnosis(b *report.Builder) {
 		p := report.Plot{Name: "diagnosis by " + trait, Caption: "Diagnosis by " + title + ".", Axis: "diagnosis score"}
 		for _, value := range b.Traits(trait) {
 			p.Columns = append(p.Columns, len(columns))
-			columns = append(columns, report.MeanOf(prefix+plain.OneLine(value), "diagnosis", 3).Only(trait, value))
+			columns = append(columns, report.MeanOf(prefix+value, "diagnosis", 3).Only(trait, value))
 		}
 		if p.Columns != nil {
 			b.Grid(columns...).Table("By " + title).Draw(p)
