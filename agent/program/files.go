@@ -65,8 +65,8 @@ func Paths(command string) (paths []string) {
 
 // neverStarted reports whether a command that failed had no program to run: the
 // shell says so, Python lacks a module, or none of the scripts that it names is there.
-func neverStarted(command string, state *os.ProcessState, lastLine string) bool {
-	if slices.Contains(notRunCodes, state.ExitCode()) || strings.Contains(lastLine, "No module named") {
+func neverStarted(command string, exit Exit, lastLine string) bool {
+	if slices.Contains(notRunCodes, int(exit)) || strings.Contains(lastLine, "No module named") {
 		return true
 	}
 	scripts := slices.DeleteFunc(Paths(command), func(path string) bool { return !script.MatchString(path) })

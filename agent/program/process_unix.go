@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"slices"
 	"syscall"
 )
 
@@ -23,11 +22,3 @@ func inOwnGroup(cmd *exec.Cmd) *exec.Cmd {
 }
 
 func killGroup(leader *os.Process) error { return syscall.Kill(-leader.Pid, syscall.SIGKILL) }
-
-// wasSignalled reports whether a process, or a shell's child, was asked to end.
-func wasSignalled(state *os.ProcessState) bool {
-	status := state.Sys().(syscall.WaitStatus)
-	return slices.ContainsFunc([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM}, func(signal syscall.Signal) bool {
-		return status.Signal() == signal || status.ExitStatus() == 128+int(signal)
-	})
-}

@@ -32,5 +32,3 @@ func killGroup(leader *os.Process) error {
 	}
 	return err
 }
-
-func wasSignalled(*os.ProcessState) bool { return false }

@@ -8,12 +8,14 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"luca/agent"
@@ -46,6 +48,11 @@ type Program struct {
 	Sources Sources  // which must stay as they are
 	// TimeLimit bounds each episode, but for any time that we are suspended. Zero stands for DefaultTimeLimit.
 	TimeLimit time.Duration
+	// Connects says that it asks for its episode as soon as it has loaded. If it never does, it is not scored.
+	Connects bool
+	// Run, if set, stands in for starting Argv or Command. It stops the program when ctx
+	// ends, and leaves nothing of its process group. An error is never the program's doing.
+	Run func(ctx context.Context, env []string, output io.Writer) (Exit, error)
 }
 
 // Play is PlayAndReport without the output.
@@ -79,42 +86,67 @@ func (p Program) PlayAndReport(ctx context.Context, episode agent.Episode) (reco
 	defer server.Close()
 
 	printed := newOutput(secrets)
-	cmd := p.command(running)
-	cmd.Env = p.environment("http://" + listener.Addr().String() + routes.Prefix + served.key)
-	cmd.Stdout, cmd.Stderr = printed, printed
-	cmd.Cancel, cmd.WaitDelay = func() error { return killGroup(cmd.Process) }, 2*time.Second
-	if err := cmd.Start(); err != nil {
-		return record.Notes{}, cmp.Or(ctx.Err(), fmt.Errorf("cannot start the program: %s", secrets.redact(err.Error())))
+	if p.Run == nil {
+		p.Run = p.execute
 	}
-	err = cmd.Wait()
+	exit, err := p.Run(running, p.environment("http://"+listener.Addr().String()+routes.Prefix+served.key), printed)
 	timedOut := timer.Expired()
 	_, suspended := awake.Elapsed()
-	_ = killGroup(cmd.Process) // which fails if nothing is left of it
 
 	notes := record.Notes{Output: printed.String()}
-	switch state := cmd.ProcessState; {
-	case state == nil:
-		return notes, err
-	case state.Success():
+	switch {
+	case err != nil:
+		return notes, cmp.Or(ctx.Err(), fmt.Errorf("cannot start the program: %s", secrets.redact(err.Error())))
+	case shuttingDown(ctx, exit):
 		return notes, ctx.Err()
-	case shuttingDown(ctx, state):
-		return notes, ctx.Err()
+	case p.Connects && !served.reached.Load():
+		return notes, fmt.Errorf("the agent could not be loaded: %v: %s", exit, lastLine(notes.Output))
+	case exit == 0:
+		return notes, nil
 	case timedOut:
 		return notes, agent.Stop{Ending: EndingTimeLimit, Detail: fmt.Sprintf("the program was stopped after %v", limit)}
-	case !served.reached.Load() && p.Command != "" && neverStarted(p.Command, state, lastLine(notes.Output)):
+	case !served.reached.Load() && p.Command != "" && neverStarted(p.Command, exit, lastLine(notes.Output)):
 		return notes, fmt.Errorf("cannot start the program: %s", lastLine(notes.Output))
 	case suspended-suspendedBefore >= longSuspension:
 		return notes, fmt.Errorf("the program failed after the run was suspended, which may be why: %s", lastLine(notes.Output))
 	default:
-		return notes, agent.Stop{Ending: record.EndingCrashed, Detail: strings.TrimSuffix(state.String()+": "+lastLine(notes.Output), ": ")}
+		return notes, agent.Stop{Ending: record.EndingCrashed, Detail: strings.TrimSuffix(exit.String()+": "+lastLine(notes.Output), ": ")}
 	}
 }
 
-func (p Program) command(ctx context.Context) *exec.Cmd {
-	if len(p.Argv) == 0 {
-		return shell(ctx, p.Command)
+func (p Program) execute(ctx context.Context, env []string, output io.Writer) (Exit, error) {
+	cmd := shell(ctx, p.Command)
+	if len(p.Argv) > 0 {
+		cmd = inOwnGroup(exec.CommandContext(ctx, p.Argv[0], p.Argv[1:]...))
 	}
-	return inOwnGroup(exec.CommandContext(ctx, p.Argv[0], p.Argv[1:]...))
+	cmd.Env, cmd.Stdout, cmd.Stderr = env, output, output
+	cmd.Cancel, cmd.WaitDelay = func() error { return killGroup(cmd.Process) }, 2*time.Second
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
+		return 0, err
+	}
+	_ = killGroup(cmd.Process) // which fails if nothing is left of it
+	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		return -Exit(status.Signal()), nil
+	}
+	return Exit(cmd.ProcessState.ExitCode()), nil
+}
+
+// Exit is a process's exit status or, negated, the signal that ended it.
+type Exit int
+
+func (e Exit) String() string {
+	if e < 0 {
+		return "signal: " + syscall.Signal(-e).String()
+	}
+	return fmt.Sprintf("exit status %d", int(e))
+}
+
+// wasSignalled reports whether a process, or a shell's child, was asked to end.
+func (e Exit) wasSignalled() bool {
+	return slices.ContainsFunc([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM}, func(signal syscall.Signal) bool {
+		return e == -Exit(signal) || e == 128+Exit(signal)
+	})
 }
 
 func (p Program) environment(url string) []string {
@@ -132,8 +164,8 @@ func (p Program) environment(url string) []string {
 
 // shuttingDown reports whether ctx has ended. A scheduler signals all of a
 // job's processes at once, so a program that was signalled may die just before.
-func shuttingDown(ctx context.Context, state *os.ProcessState) bool {
-	if wasSignalled(state) {
+func shuttingDown(ctx context.Context, exit Exit) bool {
+	if exit.wasSignalled() {
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Second):

@@ -1,5 +1,6 @@
 // Package pyfunc lets a Python function play, given a session. Each episode
-// gets a new interpreter, so nothing carries over from one to the next.
+// gets a new process that loads the function afresh, so nothing carries
+// over from one to the next.
 package pyfunc
 
 import (
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"luca/agent"
@@ -28,7 +30,15 @@ type Function struct {
 
 	python, file, name string
 	timeLimit          time.Duration
+	libraries          []string // that the file imports, and that are safe to import before a fork
+
+	mu      sync.Mutex
+	folder  string // holds the runner, from the first episode until Close
+	forkers forkServers
 }
+
+// A survey is what the runner learns by loading the function.
+type survey struct{ Neighbours, Libraries []string }
 
 // Load imports a file once, to find any fault that would fail every episode.
 // The interpreter is LUCA_PYTHON, or the one on the PATH. A time limit of zero
@@ -48,31 +58,34 @@ func Load(file, name string, timeLimit time.Duration) (f *Function, err error) {
 	if f.python, err = exec.LookPath(cmp.Or(os.Getenv("LUCA_PYTHON"), usual)); err != nil {
 		return nil, fmt.Errorf("%s needs Python 3.9 or later, on the PATH or named by LUCA_PYTHON: %w", file, err)
 	}
-	neighbours, err := f.check()
+	found, err := f.check()
 	if err != nil {
 		return nil, fmt.Errorf("cannot load %s:%s with %s: %w", file, name, f.python, err)
 	}
-	f.Sources, err = program.ReadSources(append([]string{f.file}, neighbours...))
+	f.libraries = found.Libraries
+	f.Sources, err = program.ReadSources(append([]string{f.file}, found.Neighbours...))
 	return f, err
 }
 
-func (f *Function) check() (neighbours []string, err error) {
-	run, err := f.prepare("check")
+func (f *Function) check() (found survey, err error) {
+	run, err := f.program("check")
 	if err != nil {
-		return nil, err
+		return found, err
 	}
-	defer os.RemoveAll(run.folder)
+	defer f.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(f.timeLimit, program.DefaultTimeLimit(0)))
 	defer cancel()
-	cmd := exec.CommandContext(ctx, run.Argv[0], run.Argv[1:]...)
+	path := filepath.Join(f.folder, "survey.json")
+	cmd := exec.CommandContext(ctx, run.Argv[0], append(run.Argv[1:], path)...)
 	cmd.Env, cmd.WaitDelay = append(append(os.Environ(), run.Env...), "LUCA_SECRET=", "LUCA_TOKEN="), time.Second
 	output, ended := cmd.CombinedOutput()
-	report, err := os.ReadFile(run.report)
+	report, err := os.ReadFile(path)
 	if err != nil {
 		ended = cmp.Or(ctx.Err(), ended, errors.New("it exits while it is being imported"))
-		return nil, fmt.Errorf("%w\n%s", ended, tail(program.Redact(string(output))))
+		return found, fmt.Errorf("%w\n%s", ended, tail(program.Redact(string(output))))
 	}
-	return neighbours, json.Unmarshal(report, &neighbours)
+	err = json.Unmarshal(report, &found)
+	return found, err
 }
 
 // Play is PlayAndReport without the output.
@@ -84,45 +97,46 @@ func (f *Function) Play(ctx context.Context, episode agent.Episode) error {
 // PlayAndReport calls the function, and keeps what it printed. Whatever goes
 // wrong before the call is not the function's doing, and leaves no score.
 func (f *Function) PlayAndReport(ctx context.Context, episode agent.Episode) (record.Notes, error) {
-	run, err := f.prepare("play")
+	run, err := f.program(playMode)
 	if err != nil {
 		return record.Notes{}, err
 	}
-	defer os.RemoveAll(run.folder)
-	notes, reason := run.PlayAndReport(ctx, episode)
-	stop, stopped := errors.AsType[agent.Stop](reason)
-	if _, err := os.Stat(run.report); err != nil && (stopped || reason == nil) {
-		reason = errors.New("the agent could not be loaded, or could not reach its episode: " + cmp.Or(stop.Detail, "it exited"))
-	}
-	return notes, reason
+	f.forkers.adopt(&run, f.libraries)
+	return run.PlayAndReport(ctx, episode)
 }
 
-// A launch is one start of the runner, from a folder that its user must remove.
-type launch struct {
-	program.Program
-	folder, report string
+// Close frees what is kept between episodes, none of which may be in play.
+func (f *Function) Close() error {
+	f.forkers.close()
+	folder := f.folder
+	f.folder = ""
+	return os.RemoveAll(folder)
 }
 
-func (f *Function) prepare(mode string) (launch, error) {
+// program is the runner in one of its modes.
+func (f *Function) program(mode string) (program.Program, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return launch{}, err
+		return program.Program{}, err
 	}
-	folder, err := os.MkdirTemp("", "luca-python-")
-	if err != nil {
-		return launch{}, err
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.folder == "" {
+		folder, err := os.MkdirTemp("", "luca-python-")
+		if err != nil {
+			return program.Program{}, err
+		}
+		if err := os.CopyFS(folder, python.Sources); err != nil {
+			return program.Program{}, errors.Join(err, os.RemoveAll(folder))
+		}
+		f.folder = folder
 	}
-	if err := os.CopyFS(folder, python.Sources); err != nil {
-		return launch{}, errors.Join(err, os.RemoveAll(folder))
-	}
-	report := filepath.Join(folder, "report")
-	return launch{program.Program{
+	return program.Program{
 		// Unbuffered, so that a kill loses no output and a traceback comes last.
-		Argv:      []string{f.python, "-u", filepath.Join(folder, python.Runner), mode, f.file, f.name, report},
-		Env:       []string{"LUCA_BINARY=" + self, "PYTHONIOENCODING=utf-8"},
-		Sources:   f.Sources,
-		TimeLimit: f.timeLimit,
-	}, folder, report}, nil
+		Argv:    []string{f.python, "-u", filepath.Join(f.folder, python.Runner), mode, f.file, f.name},
+		Env:     []string{"LUCA_BINARY=" + self, "PYTHONIOENCODING=utf-8"},
+		Sources: f.Sources, TimeLimit: f.timeLimit, Connects: true,
+	}, nil
 }
 
 func tail(output string) string {

@@ -2,7 +2,9 @@
 
 import os
 import subprocess
+import sys
 import venv
+from pathlib import Path
 
 import pytest
 from support import LUCA, ROOT, records
@@ -24,12 +26,12 @@ def run(tmp_path, bare_python):
     env = {k: v for k, v in os.environ.items() if k != "PYTHONPATH" and not k.startswith("LUCA_")}
     env |= {"PATH": str(bare_python), "TMPDIR": str(scratch)}
 
-    def run(files, agent="agent.py:run", seeds="0", **more):
+    def run(files, agent="agent.py:run", seeds="0", flags=(), **more):
         for name, source in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
         command = [LUCA, "run", "--agent", agent, "--seeds", seeds, "--tier=easy", "--mode=healthy", "--workers=1"]
-        done = subprocess.run(command, cwd=tmp_path, env=env | more, capture_output=True, encoding="utf-8")
+        done = subprocess.run([*command, *flags], cwd=tmp_path, env=env | more, capture_output=True, encoding="utf-8")
         assert not list(scratch.iterdir())
         return done
 
@@ -91,12 +93,80 @@ assert pickle.loads(pickle.dumps(Note(None)))
 
 def test_a_crash_is_scored_on_what_it_did_and_shows_no_secret(run, db):
     source = "import os\nassert not os.getenv('LUCA_SECRET')\n" + AGENT + "    print('β is high')\n    1 / 0\n"
-    assert run({"agent.py": source}, LUCA_SECRET="a secret that is long enough").returncode == 0
+    assert "ZeroDivisionError" in run({"agent.py": source}, LUCA_SECRET="a secret that is long enough").stderr
     [record] = records(db)
     assert (record["status"], record["ending"]) == ("scored", "crashed")
     assert record["scores"]["composite"] > 0
     assert "ZeroDivisionError" in record["detail"]
     assert record["output"].startswith("β is high")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "signal.signal(signal.SIGALRM, ring); signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01); wait(session)",
+        "os.closerange(3, 1000); session.get_info()",
+        "session.url += '/nowhere'; session.get_info()",
+        "os.kill(os.getpid(), signal.SIGKILL)",
+    ],
+)
+def test_whatever_an_agent_does_to_itself_it_is_scored(run, db, mishap):
+    helpers = """import os, signal, socket
+def ring(*_):
+    raise TimeoutError
+def wait(session):  # in a call that is never answered
+    silent = socket.create_server(("127.0.0.1", 0))
+    session.url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+    session.get_info()
+"""
+    run({"agent.py": f"{helpers}{AGENT}    {mishap}\n"})
+    [record] = records(db)
+    assert (record["status"], record["ending"]) == ("scored", "crashed")
+    assert record["scores"]["composite"] > 0
+
+
+def test_nothing_carries_over_and_each_episode_exits_as_a_program_does(run, db, tmp_path):
+    source = """import json, os, random
+import numpy.random
+import notes
+def run(session):
+    print(notes.seen, hasattr(json, "seen"), os.getenv("SEEN"), os.path.exists("agent.py"))
+    print(random.random(), numpy.random.random())
+    notes.seen.append(1)
+    json.seen = os.environ["SEEN"] = "yes"
+    os.chdir("/")
+    notes.finish()
+"""
+    notes = """import atexit, os, threading
+seen, log = [], os.path.abspath("log")
+def note(text):
+    with open(log, "a") as file:
+        file.write(text)
+def leave_open():
+    seen.append(open(log, "a"))
+    seen[-1].write("c")
+ways = [lambda: atexit.register(note, "a"), threading.Timer(0.05, note, "b").start, leave_open]
+finish = ways[os.path.getsize(log)]
+"""
+    run({"agent.py": source, "notes.py": notes, "log": ""}, seeds="0-2", LUCA_PYTHON=sys.executable)
+    printed = [record["output"].splitlines() for record in records(db)]
+    assert [lines[0] for lines in printed] == ["[] False None True"] * 3
+    assert len({draw for lines in printed for draw in lines[1].split()}) == 6
+    assert (tmp_path / "log").read_text() == "abc"
+
+
+def test_the_time_limit_stops_an_agent_with_its_children(run, db, tmp_path):
+    source = """import subprocess, sys, time
+def run(session):
+    print(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]).pid)
+    time.sleep(600)
+"""
+    run({"agent.py": source}, flags=["--time-limit=3s"])
+    [record] = records(db)
+    assert (record["status"], record["ending"]) == ("scored", "time_limit")
+    child = Path("/proc", record["output"].strip(), "stat")
+    assert not child.exists() or ") Z " in child.read_text()
 
 
 def test_an_import_that_fails_later_is_not_a_score_of_0(run, db):
