@@ -7,23 +7,23 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
+from itertools import count
 from typing import Any, Union
 
 from anyio.to_thread import run_sync
 from inspect_ai import Task, task
-from inspect_ai.agent import Agent, AgentState, react
 from inspect_ai.dataset import Sample
 from inspect_ai.event import SampleLimitEvent
-from inspect_ai.log import transcript
-from inspect_ai.model import ChatMessageSystem, get_model
+from inspect_ai.log import HeadlineMetric, transcript
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser, ModelOutput, execute_tools
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import Tool, ToolDef, ToolError, ToolParams
-from inspect_ai.util import store
+from inspect_ai.tool import Tool, ToolSource
 
-from luca_world import _http
+from luca_world import _http, _sample
+from luca_world._http import SkippedSeed
 from luca_world.episode import Episode
 from luca_world.server import resolve
 
@@ -32,18 +32,8 @@ Seeds = Union[str, int, Iterable[Union[str, int]]]
 
 MAX_SAMPLES = 1_000_000
 
-# These, and the limits in _on_continue, are those of `luca run`, so that both treat a model alike.
-OPENING = "Begin. Work through the tools, on your own, until the episode has ended."
-NUDGE = (
-    "The episode has not ended, and only tool calls count. "
-    "Use the tools to finish whatever is left, or call end_episode if nothing is."
-)
-
-# The ending that `luca run` records for each of these reasons that a reply stops.
-_ENDINGS = {"max_tokens": "output_limit", "model_length": "context_limit", "content_filter": "refusal"}
-
-# The episodes in play, by the id in their sample's store.
-_episodes: dict[str | None, Episode] = {}
+# The name that the served rules have for each of Inspect's reasons that a reply stops short.
+_STOPS = {"max_tokens": "cut_off", "model_length": "window_full", "content_filter": "refused"}
 
 
 @task
@@ -70,16 +60,25 @@ def circuit(
     return _task("circuit", seeds, agent, url, {**settings, "split": split})
 
 
+@task
+def pathway(
+    seeds: Seeds = "0-19", split: str = "test", agent: str | None = None, url: str | None = None, **settings: Any
+) -> Task:
+    """Experiment on a logic network in rounds, then submit a model of it. The arguments are those of `organism`."""
+    return _task("pathway", seeds, agent, url, {**settings, "split": split})
+
+
 def _task(world: str, seeds: Seeds, agent: str | None, url: str | None, settings: dict[str, Any]) -> Task:
-    samples = [Sample(OPENING, id=f"seed-{seed}", metadata={"seed": seed}) for seed in _expand(seeds)]
-    about = resolve(url).world(world)
+    server = resolve(url)
+    about, opening = server.world(world), server.briefing(world, **settings)["loop"]["opening"]
     return Task(
-        dataset=samples,
+        dataset=[Sample(opening, id=f"seed-{seed}", metadata={"seed": seed}) for seed in _expand(seeds)],
         setup=open_episode(world, settings, agent, url),
-        solver=_play(about["tools"]),
+        solver=play(),
         scorer=episode_scores(about["scores"]),
         cleanup=_cleanup,
         version=about["version"],
+        headline_metric=HeadlineMetric(score="earned", metric="mean"),
     )
 
 
@@ -97,72 +96,87 @@ def _expand(seeds: Seeds) -> list[int]:
     return sorted(found)
 
 
-def _current() -> Episode:
-    return _episodes[store().get("luca:episode")]
-
-
-def _tool(tool: Mapping[str, Any], *, any_arguments: bool = False) -> Tool:
-    async def forward(**kwargs: Any) -> str:
-        result = await run_sync(_current().call, tool["name"], kwargs)
-        if "error" in result:
-            raise ToolError(result["error"])
-        return _http.encode(result)
-
-    parameters = ToolParams.model_validate({"additionalProperties": True} if any_arguments else tool["input_schema"])
-    # Inspect would otherwise cut a large organism's list of genes short.
-    return ToolDef(forward, tool["name"], tool["description"], parameters, max_output=0).as_tool()
-
-
 @solver
 def open_episode(world: str, settings: dict[str, Any], agent: str | None, url: str | None) -> Solver:
     """Open the sample's episode, and give its prompt and tools to whichever solver follows."""
+    _sample.watch()
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         name = agent or f"inspect/{state.model}"
-        episode = await run_sync(
-            partial(Episode, world, seed=state.metadata["seed"], agent=name, server=url, **settings)
-        )
-        _episodes[episode.id] = episode
-        state.store.set("luca:episode", episode.id)
+        try:
+            episode = await run_sync(
+                partial(Episode, world, seed=state.metadata["seed"], agent=name, server=url, **settings)
+            )
+        except SkippedSeed as why:
+            state.store.set("luca:score", {"value": {}, "explanation": f"The seed is skipped: {why}"})
+            state.completed = True
+            return state
+        state.tools = _sample.begin(state, episode, settings.get("agent_settings", {})).tools
         state.messages.insert(0, ChatMessageSystem(content=episode.prompt))
-        state.tools = [_tool(tool) for tool in episode.tools]
         return state
 
     return solve
 
 
-def _play(schemas: list[dict[str, Any]]) -> Agent:
-    """The model is shown each tool's schema, but only LUCA judges its arguments.
+class EpisodeTools(ToolSource):
+    """The tools of the sample's episode, for an agent that does not read `state.tools`, such as `react`."""
 
-    Inspect's own check would refuse spellings that every other route reads.
-    """
-    shown = [_tool(schema) for schema in schemas]
+    async def tools(self) -> list[Tool]:
+        return _sample.current().tools
 
-    async def turn(state: AgentState, tools: list[Tool]) -> AgentState:
-        state.output = await get_model().generate(state.messages, shown)
-        state.messages.append(state.output.message)
+
+@solver
+def play() -> Solver:
+    """Drive the model as `luca run` does, with whatever messages and tools earlier solvers have added."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        sample = _sample.current()
+        episode, rules, nudges = sample.episode, sample.episode.loop, 0
+        for turn in count(1):
+            await _reply(state, generate, sample)
+            if state.output.stop_reason in _STOPS:
+                break
+            if state.output.message.tool_calls:
+                state.messages.extend((await execute_tools(state.messages, state.tools)).messages)
+            elif nudges == rules["nudges"]:
+                sample.ending = rules["endings"]["no_call"]
+                break
+            else:
+                nudges += 1
+                if not state.output.completion.strip():
+                    state.messages.pop()  # providers refuse to be sent an empty reply
+                state.messages.append(ChatMessageUser(content=rules["nudge"]))
+            if episode.done or state.completed:
+                break
+            if turn == rules["max_turns"]:
+                sample.ending = rules["endings"]["turns"]
+                break
         return state
 
-    run = [_tool(schema, any_arguments=True) for schema in schemas]
-    return react(prompt=None, model=turn, tools=run, submit=False, on_continue=_on_continue)
+    return solve
 
 
-async def _on_continue(state: AgentState) -> bool | str:
-    episode = _current()
-    if episode.done:
-        return False
-    if _count("luca:turns") >= 50 + 3 * episode.budget:
-        store().set("luca:ending", "turn_limit")
-        return False
-    if state.output.message.tool_calls:
-        return True
-    return NUDGE if _count("luca:nudges") <= 3 + episode.budget // 100 else False
+async def _reply(state: TaskState, generate: Generate, sample: _sample.Sample) -> None:
+    """Get a reply, asking for less while the model's window has no room for as much as we ask."""
+    while True:
+        await generate(state, tool_calls="none")
+        half = sample.max_tokens // 2
+        if not _is_rejection(state.output, sample.max_tokens) or half < sample.episode.loop["min_output_tokens"]:
+            break
+        state.messages.pop()
+        sample.max_tokens = half
+    if state.output.stop_reason == "model_length" and not sample.has_replied and not _has_output(state.output):
+        raise RuntimeError(f"the model's context window cannot hold the prompt: {state.output.completion}")
+    sample.has_replied = True
 
 
-def _count(key: str) -> int:
-    count: int = store().get(key, 0) + 1
-    store().set(key, count)
-    return count
+def _has_output(output: ModelOutput) -> bool:
+    """Whether there is a reply, and not just a provider's error in the guise of one."""
+    return output.usage is not None
+
+
+def _is_rejection(output: ModelOutput, max_tokens: int) -> bool:
+    return output.stop_reason == "model_length" and str(max_tokens) in output.completion
 
 
 @scorer(metrics={"*": [mean(), stderr()]})
@@ -170,26 +184,47 @@ def episode_scores(names: list[str]) -> Scorer:
     """End the episode, and report the scores named. One that was not asked is NaN, which Inspect leaves out."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        if "luca:scores" not in state.store:  # they are there when a log is scored again
-            state.store.set("luca:scores", await run_sync(_current().end, _ending(state)))
-        scores = state.store.get("luca:scores")
-        return Score(value={name: scores.get(name, math.nan) for name in names})
+        if "luca:score" not in state.store:  # it is there when a log is scored again
+            sample = _sample.current()
+            await sample.declare()
+            await run_sync(sample.episode.end, _ending(state, sample))
+            state.store.set("luca:score", _account(sample))
+        kept = state.store.get("luca:score")
+        return Score(**{**kept, "value": {name: kept["value"].get(name, math.nan) for name in names}})
 
     return score
 
 
-def _ending(state: TaskState) -> str | None:
+def _ending(state: TaskState, sample: _sample.Sample) -> str | None:
     """The limit or refusal that stopped a sample, if one did."""
     limit = transcript().history.find_last(lambda event: isinstance(event, SampleLimitEvent))
     if isinstance(limit, SampleLimitEvent):
         return f"{limit.type}_limit"
     last_stop = state.output.stop_reason if state.output.choices else ""
-    ending: str | None = state.store.get("luca:ending", _ENDINGS.get(last_stop))
-    return ending
+    return sample.ending or sample.episode.loop["endings"].get(_STOPS.get(last_stop))
+
+
+def _account(sample: _sample.Sample) -> dict[str, Any]:
+    """The fields of a Score: what was answered, what was true, and what may have lost the difference."""
+    episode = sample.episode
+    assert episode.scores is not None
+    lines = [
+        f"The episode ended as `{episode.ending}`, with {episode.budget_used} of {episode.budget} measurements spent.",
+        "Scores: " + ", ".join(f"{name} {value:.3g}" for name, value in episode.scores.items()) + ".",
+    ]
+    if not sample.answers:
+        lines.append("No answer was submitted, and what is unanswered scores 0.")
+    if sample.refusals:
+        lines.append(f"Refused calls: {len(sample.refusals)}. The last was told: {sample.refusals[-1]}")
+    lines += [f"The truth: `{_http.encode(episode.truth)}`", f"To read it all: `luca show {episode.id}`"]
+    return {
+        "value": episode.scores,
+        "answer": "\n".join(sample.answers),
+        "explanation": "\n\n".join(lines),
+        "metadata": {"episode": episode.id, "ending": episode.ending, "truth": episode.truth},
+    }
 
 
 async def _cleanup(state: TaskState) -> None:
     """Leave no score behind for a sample that failed before it was scored."""
-    episode = _episodes.pop(state.store.get("luca:episode"), None)
-    if episode is not None:
-        await run_sync(episode.abandon, "its Inspect sample ended without a score")
+    await _sample.drop(state)

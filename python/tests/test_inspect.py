@@ -6,8 +6,10 @@ from threading import Thread
 
 import inspect_ai
 import pytest
-from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from inspect_ai.solver import generate
+from inspect_ai.agent import react
+from inspect_ai.model import GenerateConfig, ModelOutput, ModelUsage, get_model
+from inspect_ai.solver import generate, prompt_template, solver, system_message, use_tools
+from inspect_ai.tool import think
 from support import LUCA, output, records
 
 from luca_world import Server, inspect_tasks
@@ -45,7 +47,12 @@ def test_each_epoch_matches_luca_run(script, evaluate, server, db):
     log = evaluate(script.world, lambda turn: call(**script.calls[turn]), options={"epochs": 2}, **script.settings)
     assert log.status == "success"
     assert means(log) == script.scores
+    assert log.results.headline.score == "earned"
     for sample in log.samples:
+        [score] = sample.scores.values()
+        assert score.metadata["truth"] == script.record["truth"]
+        assert "submit_" in score.answer
+        assert next(result["error"] for result in script.results if "error" in result) in score.explanation
         replies = [m for m in sample.messages if m.role == "tool"]
         assert [{"error": m.error.message} if m.error else json.loads(m.text) for m in replies] == script.results
         shown = next(event.tools for event in sample.events if event.event == "model")
@@ -70,9 +77,127 @@ def test_a_sample_that_meets_a_limit_is_scored_on_what_it_did(scripts, evaluate,
     ("stop", "ending"),
     [("model_length", "context_limit"), ("max_tokens", "output_limit"), ("content_filter", "refusal")],
 )
-def test_the_record_says_why_a_model_stopped(evaluate, db, stop, ending):
-    evaluate("circuit", lambda _: counted(ModelOutput.from_content("mockllm", "Hmm.", stop_reason=stop)))
-    assert [(record["status"], record["ending"]) for record in records(db)] == [("scored", ending)]
+@pytest.mark.parametrize("calls", [False, True])
+def test_a_reply_that_stops_short_ends_the_episode_and_its_calls_do_not_run(evaluate, db, stop, ending, calls):
+    def reply(turn):
+        short = call("end_episode", {}) if calls else counted(ModelOutput.from_content("mockllm", "Hmm."))
+        short.choices[0].stop_reason = stop
+        return short if turn == 1 else call("observe_initial", {})
+
+    [sample] = evaluate("circuit", reply).samples
+    assert [(r["status"], r["ending"], len(r["calls"])) for r in records(db)] == [("scored", ending, 1)]
+    assert sum(m.role == "assistant" for m in sample.messages) == 2
+    [score] = sample.scores.values()
+    assert ending in score.explanation
+    assert "No answer" in score.explanation
+
+
+def limits_asked(log):
+    return [event.config.max_tokens for event in log.samples[0].events if event.event == "model"]
+
+
+def test_the_limit_on_output_is_that_of_luca_run_unless_one_is_given(evaluate, server, monkeypatch):
+    monkeypatch.setattr(type(get_model("mockllm/model").api), "max_tokens", lambda _: 2048)
+    ours = server.briefing("circuit")["loop"]["max_output_tokens"]
+
+    def reply(turn):
+        return call("end_episode" if turn else "observe_initial", {})
+
+    assert limits_asked(evaluate("circuit", reply)) == [ours] * 2
+    assert limits_asked(evaluate("circuit", reply, options={"max_tokens": 2048})) == [2048] * 2
+
+
+@pytest.mark.parametrize(("window", "status"), [(9000, "scored"), (100, "error")])
+def test_a_small_window_lowers_the_limit_and_is_no_score_of_0(server, tmp_path, db, window, status):
+    def reply(chat, tools, choice, config):
+        if config.max_tokens > window:
+            return ModelOutput.from_content("mockllm", f"max_tokens={config.max_tokens} is too large", "model_length")
+        return call("end_episode", {})
+
+    model, task = get_model("mockllm/model", custom_outputs=reply), inspect_tasks.circuit(seeds=0, url=server.url)
+    with pytest.MonkeyPatch.context() as patch:  # a rejection has no usage, which the mock would fill in
+        patch.setattr(type(model.api), "generate", lambda _, *, input, **rest: answer(reply(input, *rest.values())))
+        [log] = inspect_ai.eval(task, model, log_dir=str(tmp_path), display="none")
+    assert limits_asked(log)[:3] == [32000, 16000, 8000]
+    assert [(r["status"], r["ending"] == "finished") for r in records(db)] == [(status, status == "scored")]
+
+
+async def answer(reply):
+    return reply
+
+
+@solver
+def warm():
+    async def solve(state, generate):
+        return await generate(state, tool_calls="single", temperature=0.9)
+
+    return solve
+
+
+def test_each_treatment_is_an_agent_of_its_own_in_every_condition(server, db, tmp_path):
+    def agent(world="circuit", config=None, **options):
+        model = get_model(
+            "mockllm/m", config=config or GenerateConfig(), custom_outputs=lambda *_: call("end_episode", {})
+        )
+        task = getattr(inspect_tasks, world)(seeds=0, url=server.url)
+        [log] = inspect_ai.eval(task, model, log_dir=str(tmp_path), display="none", **options)
+        [score] = log.samples[0].scores.values()
+        return server.request("GET", f"/v1/episodes/{score.metadata['episode']}")
+
+    def rules(text):
+        (tmp_path / "rules.txt").write_text(text)
+        return agent(solver=[system_message(str(tmp_path / "rules.txt")), play()])
+
+    play = inspect_tasks.play
+    plain, high = agent(), agent(reasoning_effort="high")
+    told = rules("Think.")
+    treatments = [
+        *(plain, high, told, rules("Think twice.")),
+        agent(config=GenerateConfig(reasoning_effort="low")),
+        agent(system_message="Think."),
+        agent(extra_body={"top_a": 1, "api_key": "hunter2"}),
+        agent(message_limit=40),
+        agent(solver=[use_tools(think(), append=True), play()]),
+        agent(solver=[prompt_template("{prompt} Hurry."), play()]),
+        agent(solver=warm()),
+    ]
+    assert len({json.dumps(record["agent_settings"]) for record in treatments}) == len(treatments)
+    assert high["agent_settings"] == {**plain["agent_settings"], "reasoning_effort": "high"}
+    assert treatments[-1]["agent_settings"]["temperature"] == "0.9"
+    assert told["system_prompt"] == "Think."
+    assert "hunter2" not in json.dumps(treatments)
+    assert agent("pathway", max_connections=3, max_retries=1)["agent_settings"] == plain["agent_settings"]
+    assert (
+        agent("pathway", solver=[use_tools(think(), append=True), play()])["agent_settings"]
+        == treatments[-3]["agent_settings"]
+    )
+
+
+@pytest.mark.parametrize("loop", ["play", "generate", "react"])
+def test_extra_tools_and_a_system_message_leave_arguments_read_alike(scripts, evaluate, db, loop):
+    script = scripts["organism"]  # whose rescue is spelt as a map, which the schema does not allow
+    extras = [use_tools(think(), append=True), system_message("Be careful.")]
+    solvers = {
+        "play": [*extras, inspect_tasks.play()],
+        "generate": [*extras, generate()],
+        "react": react(tools=[inspect_tasks.EpisodeTools(), think()], submit=False),
+    }
+    replies = [call("think", {"thought": "Hmm."}), *(call(**each) for each in script.calls)]
+    replies.append(counted(ModelOutput.from_content("mockllm", "Done.")))
+    log = evaluate("organism", replies.__getitem__, options={"solver": solvers[loop]}, **script.settings)
+    assert means(log) == script.scores
+    script.assert_stored(db)
+    shown = {t.name: t.parameters for t in next(e.tools for e in log.samples[0].events if e.event == "model")}
+    assert shown["test_rescue"].properties["interventions"].type == "array"
+    assert "thought" in shown["think"].properties
+
+
+def test_a_skipped_seed_is_left_out_of_the_mean(evaluate, db):
+    log = evaluate("organism", lambda _: call("end_episode", {}), "0-9", tier="hard", variant="backwards", genes=12)
+    assert log.status == "success"
+    played = [sample for sample in log.samples if any(m.role == "assistant" for m in sample.messages)]
+    assert 0 < len(played) == sum(r["status"] == "scored" for r in records(db)) < 10
+    assert log.results.scores[0].scored_samples == len(played)
 
 
 def test_a_large_result_is_not_cut_short(evaluate):
@@ -125,6 +250,9 @@ def test_a_model_that_never_ends_is_treated_as_luca_run_treats_it(evaluate, tmp_
     chats = []
 
     class Provider(BaseHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
         def do_POST(self):
             chats.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"])
             called = [{"id": f"c{len(chats)}", "type": "function", "function": {"name": tool, "arguments": "{}"}}]
