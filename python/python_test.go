@@ -13,6 +13,8 @@ import (
 
 // extras lists what a suite needs beside pytest. tests/requirements.txt says how to install it all.
 var extras = map[string]struct{ modules, programs, folders []string }{
+	"agents":  {modules: []string{"numpy"}},
+	"data":    {modules: []string{"pandas"}},
 	"inspect": {modules: []string{"inspect_ai"}},
 	"install": {modules: []string{"build", "hatchling", "inspect_ai", "pip"}, programs: []string{"git"}},
 	"mcp":     {modules: []string{"mcp"}, programs: []string{"node"}, folders: []string{"node_modules", ".mcp2"}},

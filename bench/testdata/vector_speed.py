@@ -67,5 +67,7 @@ for name in contenders:
     for clock, unit in enumerate(["s", "cpu-s"]):
         metrics[f"{name}-steps/{unit}"] = statistics.median(r[name][clock] for r in taken)
         if name != "cartpole":
-            metrics[f"{name}/cartpole-by-{unit}"] = statistics.median(r[name][clock] / r["cartpole"][clock] for r in taken)
+            metrics[f"{name}/cartpole-by-{unit}"] = statistics.median(
+                r[name][clock] / r["cartpole"][clock] for r in taken
+            )
 print(json.dumps(metrics))

@@ -13,19 +13,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _NAMES = {
-    "_http": ["ServerError"],
+    "_http": ["ServerError", "SkippedSeed"],
+    "aio": ["AsyncCircuitSession", "AsyncEpisode", "AsyncPathwaySession", "AsyncSession"],
+    "data": ["curriculum", "load"],
     "episode": ["Episode"],
     "gym": ["vector"],
     "server": ["Server"],
-    "sessions": ["CircuitSession", "Session", "attach"],
+    "sessions": ["CircuitSession", "PathwaySession", "Session", "attach"],
 }
 
 if TYPE_CHECKING:
     from luca_world._http import ServerError as ServerError
+    from luca_world._http import SkippedSeed as SkippedSeed
+    from luca_world.aio import AsyncCircuitSession as AsyncCircuitSession
+    from luca_world.aio import AsyncEpisode as AsyncEpisode
+    from luca_world.aio import AsyncPathwaySession as AsyncPathwaySession
+    from luca_world.aio import AsyncSession as AsyncSession
+    from luca_world.data import curriculum as curriculum
+    from luca_world.data import load as load
     from luca_world.episode import Episode as Episode
     from luca_world.gym import vector as vector
     from luca_world.server import Server as Server
     from luca_world.sessions import CircuitSession as CircuitSession
+    from luca_world.sessions import PathwaySession as PathwaySession
     from luca_world.sessions import Session as Session
     from luca_world.sessions import attach as attach
 else:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import weakref
 from collections.abc import Mapping
 from contextlib import suppress
 from http import HTTPStatus
@@ -9,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
 from luca_world import _http
-from luca_world._http import ServerError
+from luca_world._http import ServerError, SkippedSeed
 
 if TYPE_CHECKING:
     from luca_world.server import Server
@@ -20,37 +22,53 @@ _Self = TypeVar("_Self", bound="Episode")
 # All that a record keeps of a tool's name. A model's runaway one would not fit in a URL.
 _MAX_NAME = 200
 
+SEEDS = 2**53
+"""How many seeds a split has."""
+
 
 class Episode:
     """Opens an episode, and passes tool calls to it. Leaving a `with` block ends it.
 
     Args:
-        world: "organism" or "circuit".
+        world: "organism", "circuit" or "pathway".
         seed: Which instance. Without it, one that nobody can guess.
         split: "test" or "train", two disjoint streams of seeds.
         agent: The name under which the episode is stored and reported.
         server: A `Server` or its URL. Without it, one that this process starts and shares, storing in luca.db.
-        **settings: The world's settings, as `luca run` has them: `tier="hard"`, `genes=40`.
+        **settings: The world's settings, as `luca run` has them: `tier="hard"`, `genes=40`. Also
+            any other field of a new episode in docs/server.md, such as `reward` or `agent_settings`.
 
     Raises:
         ValueError: A setting is wrong. The message names the choices.
+        SkippedSeed: This seed has no instance under these settings.
         ServerError: The server failed. Every later call and `end` raise it too, so a
             fault that the agent's own code caught can never pass for a low score.
     """
 
     url: str
     """Opens this episode, and nothing else."""
+    id: str | None
+    """What `luca show` takes. An attached episode is not told it."""
     world: str
     settings: dict[str, str]
     prompt: str
     """The task, as a language model is given it."""
     tools: list[dict[str, Any]]
     """Each tool's `name`, `description` and `input_schema`."""
+    loop: dict[str, Any]
+    """The texts, limits and endings with which `luca run` drives a model."""
     budget: int
-    budget_used: int
-    done: bool
-    scores: dict[str, float] | None
-    """None until the episode ends."""
+    budget_used = 0
+    done = False
+
+    # These are None until the episode ends. An attached episode is never told the truth.
+    scores: dict[str, float] | None = None
+    reward: float | None = None
+    ending: str | None = None
+    truth: Result | None = None
+
+    _fault: str | None = None
+    _release: weakref.finalize[..., Episode] | None = None
 
     def __init__(
         self,
@@ -65,19 +83,24 @@ class Episode:
         from luca_world.server import resolve  # an attached episode never pays for this import
 
         server = resolve(server)
-        given = {**settings, "world": world, "seed": seed, "split": split, "agent": agent}
-        brief = server.request("POST", "/v1/episodes", {k: v for k, v in given.items() if v is not None})
+        lease = None if settings.get("resumable") else server._lease()
+        brief = server._open({**settings, "world": world, "seed": seed, "split": split, "agent": agent, "lease": lease})
         self._join(brief["url"], brief, server)
+        if lease:
+            self._release_when_dropped()
 
     def _join(self, url: str, brief: Mapping[str, Any], server: Server | None = None) -> None:
-        self.url, self.world, self.settings = url, brief["world"], brief["settings"]
-        self.prompt, self.tools = brief["prompt"], brief["tools"]
-        self.budget, self.budget_used = brief["budget"], 0
-        self.done, self.scores = False, None
-        self.id: str | None = brief.get("id")
-        """What `luca show` takes. An attached episode is not told it."""
-        self._server = server
-        self._fault: str | None = None
+        self.url, self.id, self._server = url, brief.get("id"), server
+        self.world, self.settings, self.budget = brief["world"], brief["settings"], brief["budget"]
+        self.prompt, self.tools, self.loop = brief["prompt"], brief["tools"], brief["loop"]
+
+    def _release_when_dropped(self) -> None:
+        self._release = weakref.finalize(self, _release, self._server, self.id, os.getpid())
+        self._release.atexit = False  # the lease sees to that, however the process ends
+
+    def _keep(self) -> None:
+        if self._release is not None:
+            self._release.detach()
 
     @property
     def budget_remaining(self) -> int:
@@ -90,8 +113,9 @@ class Episode:
         result: Result = response.body
         if "budget_remaining" in result:
             self.budget_used = max(self.budget_used, self.budget - result["budget_remaining"])
-        if response.headers.get("Luca-Done"):
-            self.done, self.scores = True, result.get("scores", self.scores)
+        if response.headers.get(b"luca-done"):
+            self.done = True
+            self.end()
         return result
 
     def end(self, ending: str | None = None) -> dict[str, float]:
@@ -100,10 +124,12 @@ class Episode:
         `ending` tells the record why, as "turn_limit" does. Only what opened an episode can give one.
         """
         if self.scores is None:
-            if ending and self._server is not None and self._fault is None:
-                ended = self._server.request("POST", f"/v1/episodes/{self.id}/end", {"ending": ending})
+            if self._server is not None and self._fault is None:
+                ended = self._operate("POST", "end", {"ending": ending} if ending else {})
             else:
                 ended = self._post("/end", {}).body
+            self._keep()
+            self.reward, self.ending, self.truth = ended["reward"], ended["ending"], ended.get("truth")
             self.done, self.scores = True, ended["scores"]
         assert self.scores is not None
         return self.scores
@@ -113,9 +139,39 @@ class Episode:
         if self._server is None:
             raise ValueError("only what opened an episode can abandon it")
         if not self.done:
+            self._keep()
             self.done, self._fault = True, self._fault or reason
             with suppress(ServerError):  # a server that is gone has no score for it either
-                self._server.request("POST", f"/v1/episodes/{self.id}/end", {"error": self._fault})
+                self._operate("POST", "end", {"error": self._fault})
+
+    def get_summary(self) -> Result:
+        """Say how far the episode has come. It neither ends the episode nor shows a score before the end."""
+        spending = {"budget": self.budget, "budget_used": self.budget_used, "budget_remaining": self.budget_remaining}
+        return {**spending, "done": self.done, "scores": self.scores}
+
+    def fork(self: _Self, n: int = 1) -> list[_Self]:
+        """Make `n` episodes that go on independently from this point. On the train split only."""
+        forks = []
+        for made in self._operate("POST", "fork", {"n": n})["episodes"]:
+            fork = object.__new__(type(self))
+            vars(fork).update(vars(self), url=made["url"], id=made["id"])
+            fork._release_when_dropped()
+            forks.append(fork)
+        return forks
+
+    def expert_call(self) -> Result:
+        """Give the `tool` and `arguments` that the reference would call next, unplayed. On the train split only."""
+        advice = self._operate("POST", "expert_call")
+        return {"tool": advice["tool"], "arguments": advice["arguments"]}
+
+    def step_rewards(self) -> list[float]:
+        """Give a reward for each call so far. The episode must have been opened with `step_reward=True`."""
+        return list(self._operate("GET", "rewards")["step_rewards"])
+
+    def _operate(self, method: str, route: str, body: object = None) -> Any:
+        if self._server is None:
+            raise ValueError(f"only what opened an episode can ask for its {route}")
+        return self._server.request(method, f"/v1/episodes/{self.id}/{route}", body)
 
     def _post(self, path: str, body: object) -> _http.Response:
         if self._fault is not None:
@@ -143,7 +199,27 @@ class Episode:
             if self._server is not None:
                 self.abandon("it was interrupted")
 
+    def __getstate__(self) -> dict[str, object]:
+        self._keep()  # a copy may play on after the original is dropped
+        return {**vars(self), "_release": None}
+
     def __repr__(self) -> str:
         return (
             f"<{type(self).__name__} of {self.world}: {self.budget_used} of {self.budget} spent, scores {self.scores}>"
         )
+
+
+def open_unskipped(world: str, *, seed: int, **options: Any) -> Episode:
+    """Open a seed's episode or, if it is skipped, a stand-in that is always the same and far from a dataset's seeds."""
+    stride, most = 2**40 + 1, 1000
+    for _ in range(most):
+        with suppress(SkippedSeed):
+            return Episode(world, seed=seed, **options)
+        seed = (int(seed) + stride) % SEEDS
+    return Episode(world, seed=seed, **options)
+
+
+def _release(server: Server, episode: str, owner: int) -> None:
+    if os.getpid() == owner:
+        with suppress(ServerError):
+            server.request("POST", f"/v1/episodes/{episode}/end", {"ending": "unfinished"})

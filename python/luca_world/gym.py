@@ -26,11 +26,10 @@ from numpy.typing import NDArray
 
 from luca_world import _program
 from luca_world._http import ServerError
+from luca_world.episode import SEEDS
 
 Arrays = dict[str, NDArray[Any]]
 Info = dict[str, Any]
-
-_SEEDS = 2**53
 
 
 def vector(world: str, num_envs: int, *, split: str = "train", **settings: object) -> VectorEnv:
@@ -90,13 +89,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Arrays, Mapping[str, Any], NDArray[An
         self._wait()
         seeds = self._arrays["control"]["seed"]
         if seed is None and self._started:
-            seeds[:] = (seeds + self.num_envs) % _SEEDS
+            seeds[:] = (seeds + self.num_envs) % SEEDS
         else:
-            given = np.asarray(secrets.randbelow(_SEEDS) if seed is None else seed)
+            given = np.asarray(secrets.randbelow(SEEDS) if seed is None else seed)
             whole = given.dtype.kind in "iu" and given.shape in ((), seeds.shape)
-            if not whole or given.min() < 0 or given.max() >= _SEEDS:
-                raise ValueError(f"give one seed or {self.num_envs}, each a whole number from 0 to {_SEEDS - 1}")
-            seeds[:] = given if given.ndim else (int(given) + np.arange(self.num_envs)) % _SEEDS
+            if not whole or given.min() < 0 or given.max() >= SEEDS:
+                raise ValueError(f"give one seed or {self.num_envs}, each a whole number from 0 to {SEEDS - 1}")
+            seeds[:] = given if given.ndim else (int(given) + np.arange(self.num_envs)) % SEEDS
             super().reset(seed=int(seeds[0]))
         self._exchange("reset")
         self._started = True

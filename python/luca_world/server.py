@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import atexit
 import json
 import os
 import secrets
+import selectors
 import subprocess
 import sys
 import tempfile
 import threading
 import weakref
+from collections.abc import Mapping
+from http import HTTPStatus
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import urlsplit
 
 from luca_world import _http, _program
-from luca_world._http import ServerError
+from luca_world._http import ServerError, SkippedSeed
 
 
 class Server:
@@ -68,9 +73,37 @@ class Server:
     def request(self, method: str, path: str, body: object = None) -> Any:
         """Call one of the operator's routes. A request that the server finds wrong is a ValueError."""
         response = _http.request(method, self.url + path, body, self.token)
-        if response.status in (400, 422):
+        if response.status == HTTPStatus.BAD_REQUEST:
             raise ValueError(response.error)
+        if response.status == HTTPStatus.UNPROCESSABLE_ENTITY:
+            raise SkippedSeed(response.error)
         return response.checked()
+
+    def briefing(self, world: str, **options: object) -> dict[str, Any]:
+        """Check the options of an `Episode` without opening it, and return its prompt, tools, budget and loop."""
+        return self._open({**options, "world": world, "dry_run": True})
+
+    def _open(self, options: Mapping[str, object]) -> dict[str, Any]:
+        fields = {name: value for name, value in options.items() if value is not None}
+        file = fields.get("file")
+        if isinstance(file, os.PathLike) or (isinstance(file, str) and not set(file) & set("\n{")):
+            fields["file"] = Path(file).expanduser().read_text(encoding="utf-8-sig")
+        briefing: dict[str, Any] = self.request("POST", "/v1/episodes", fields)
+        return briefing
+
+    def _lease(self) -> str:
+        """Name this process to the server, which releases its episodes if it dies."""
+        with _lock:
+            key = os.getpid(), self.url, self.token
+            if key not in _leases or _has_closed(_leases[key][1]):
+                for lapsed in [each for each, (_, connection) in _leases.items() if _has_closed(connection)]:
+                    _leases.pop(lapsed)[1].close()
+                connection, path = _http.Connection(self.url), urlsplit(self.url).path + "/v1/lease"
+                response = connection.exchange("GET", path, b"", self.token, endless=True)
+                if response.status != HTTPStatus.OK:
+                    connection.close()
+                _leases[key] = response.checked()["lease"], connection
+            return _leases[key][0]
 
     def world(self, name: str) -> dict[str, Any]:
         """Describe a world: its version, settings, tools and scores."""
@@ -110,8 +143,24 @@ def _stop(process: subprocess.Popen[bytes], log: IO[bytes], owner: int) -> None:
             raise ServerError(f"luca serve ended with status {process.returncode}: {said}")
 
 
-_lock = threading.Lock()
+_lock = threading.RLock()
 _shared: Server | None = None
+# Each lease with the connection that keeps it, by process, URL and token.
+_leases: dict[tuple[int, str, str], tuple[str, _http.Connection]] = {}
+
+
+def _has_closed(connection: _http.Connection) -> bool:
+    if connection.socket is None:
+        return True
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.socket, selectors.EVENT_READ)
+        return bool(selector.select(0))
+
+
+@atexit.register
+def _end_leases() -> None:
+    for _, connection in _leases.values():
+        connection.close()
 
 
 def resolve(server: Server | str | None) -> Server:

@@ -5,20 +5,26 @@ GRPOTrainer(..., train_dataset=Dataset.from_dict({"seed": range(10_000)}), envir
 
 from __future__ import annotations
 
+import copyreg
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 from luca_world import _http
-from luca_world.episode import Episode
+from luca_world.episode import Episode, open_unskipped
 from luca_world.server import Server, resolve
 
 
-class Environment:
+class _Factory(type):
+    """The type of the classes that `environment` makes, which pickle as the arguments that made them."""
+
+
+class Environment(metaclass=_Factory):
     """One rollout at a time. TRL offers the model every other public method as a tool; `environment` adds them."""
 
     _world: ClassVar[Mapping[str, Any]]
     _options: ClassVar[Mapping[str, Any]]
+    _tools: ClassVar[list[Mapping[str, Any]]]
     _episode: Episode | None = None
 
     @property
@@ -32,42 +38,56 @@ class Environment:
         """Open the episode that a row of the dataset names, and return its prompt."""
         if row.get("seed") is None:
             raise ValueError("give the dataset a seed column, so that the rollouts of one group share a world")
+        if row.get("world") not in (None, self._world["name"]):
+            raise ValueError(f"this row is of the {row['world']} world: give TRL a dict, with a factory for each world")
         if self._episode is not None:
             self._episode.abandon("its reward was never asked for")  # which leaves an ended one alone
         columns = {"seed", "split", *(setting["name"] for setting in self._world["settings"])}
         given = {name: value for name, value in row.items() if name in columns and value is not None}
-        self._episode = Episode(self._world["name"], **{**self._options, **given})
+        self._episode = open_unskipped(self._world["name"], **{**self._options, **given})
         return self._episode.prompt
 
     def get_reward(self) -> float:
-        """End the episode and pay its score.
+        """End the episode and pay its reward, with any step rewards.
 
         TRL turns a tool's exception into a message to the model, so this is where a dead server raises.
         """
-        return float(self.episode.end()[self._options["reward"]])
+        self.episode.end()
+        steps = self.episode.step_rewards() if self._options.get("step_reward") else []
+        return sum(steps, float(self.episode.reward or 0))
 
 
 def environment(
     world: str = "organism",
     *,
-    reward: str = "composite",
+    reward: str | Mapping[str, float] | None = None,
     split: str = "train",
     agent: str = "trl",
     server: Server | str | None = None,
     **settings: object,
 ) -> type[Environment]:
-    """Make the class to pass as `environment_factory`, with a method for each of the world's tools.
+    """Make the class to pass as `environment_factory`, with a method for each tool that the episodes offer.
 
-    `reward` names the score that is paid; the rest is as for `Episode`. The dataset
-    needs a `seed` column. A column named `split`, or after a setting, overrides it for its row.
+    `reward` names a score, or weighs several, to pay in place of `earned`; the rest is as for `Episode`.
+    The dataset needs a `seed` column. A column named `split`, or after a setting, overrides it for its row.
     """
     server = resolve(server)
-    about = server.world(world)
-    if reward not in about["scores"]:
-        raise ValueError(f"unknown reward {reward!r}: choose from {', '.join(about['scores'])}")
-    options = {**settings, "reward": reward, "split": split, "agent": agent, "server": server}
-    methods = {tool["name"]: _method(tool) for tool in about["tools"]}
-    return type(f"Luca{world.title()}", (Environment,), {"_world": about, "_options": options, **methods})
+    options = {**settings, "reward": reward, "split": split, "agent": agent}
+    tools = server.briefing(world, **options)["tools"]
+    return _make(server.world(world), {**options, "server": server}, tools)
+
+
+def _make(world: Mapping[str, Any], options: Mapping[str, Any], tools: list[Mapping[str, Any]]) -> type[Environment]:
+    members = {"_world": world, "_options": options, "_tools": tools, "__module__": __name__}
+    methods = {tool["name"]: _method(tool) for tool in tools}
+    return type(f"Luca{world['name'].title()}", (Environment,), {**members, **methods})
+
+
+def _reduce(kind: Any) -> Any:
+    return (_make, (kind._world, kind._options, kind._tools)) if "_tools" in vars(kind) else kind.__qualname__
+
+
+copyreg.pickle(_Factory, _reduce)
 
 
 def _method(tool: Mapping[str, Any]) -> Callable[..., str]:

@@ -9,12 +9,16 @@ import luca_world  # noqa: E402
 
 @pytest.fixture(scope="session")
 def scripts(tmp_path_factory):
-    conditions = {"organism": {"tier": "easy", "mode": "disease", "genes": 12}, "circuit": {}}
+    conditions = {
+        "organism": {"tier": "easy", "mode": "disease", "genes": 12},
+        "circuit": {},
+        "pathway": {"tier": "easy"},
+    }
     folder = tmp_path_factory.mktemp("scripts")
     return {w: Script(w, {**s, "seed": 3, "split": "train"}, folder / f"{w}.db") for w, s in conditions.items()}
 
 
-@pytest.fixture(params=["organism", "circuit"])
+@pytest.fixture(params=["organism", "circuit", "pathway"])
 def script(request, scripts):
     return scripts[request.param]
 

@@ -2,7 +2,7 @@
 
 
 def run(session):
-    {"organism": organism, "circuit": circuit}[session.world](session)
+    {"organism": organism, "circuit": circuit, "pathway": pathway}[session.world](session)
 
 
 def organism(session):
@@ -29,3 +29,15 @@ def circuit(session):
     session.run_experiment("no-such-action")
     readings = [session.run_experiment(f"clamp-u-{i % 4}")["values"] for i in range(session.budget)]
     session.submit_prediction(readings)
+
+
+def pathway(session):
+    info = session.get_pathway_info()
+    session.run_experiments([{"on": ["NO-SUCH-GENE"], "off": []}])
+    rules = {}
+    for gene in info["genes"]:
+        held = [{"on": [gene], "off": []}, {"on": [], "off": [gene]}]
+        high, low = (set(reading["on"]) for reading in session.run_experiments(held)["results"])
+        rules |= dict.fromkeys(sorted(high - low), gene) | dict.fromkeys(sorted(low - high), f"not {gene}")
+    session.check_model(rules)
+    session.submit_model([{"gene": gene, "rule": rule} for gene, rule in rules.items()])

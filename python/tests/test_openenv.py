@@ -20,7 +20,7 @@ def reset(script):
 
 def assert_paid_once(steps, script):
     before = len(steps) - 1
-    assert [step.reward for step in steps] == [0] * before + [script.scores["composite"]]
+    assert [step.reward for step in steps] == [0] * before + [script.scores["earned"]]
     assert [step.done for step in steps] == [False] * before + [True]
 
 

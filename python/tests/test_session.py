@@ -1,8 +1,11 @@
+import asyncio
+import errno
 import json
 import os
 import pickle
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -15,8 +18,9 @@ import scripted
 from support import ROOT, output, records
 
 import luca_world
-from luca_world import CircuitSession, Episode, Server, ServerError, Session
+from luca_world import AsyncSession, CircuitSession, Episode, PathwaySession, Server, ServerError, Session
 
+KINDS = {"organism": Session, "circuit": CircuitSession, "pathway": PathwaySession}
 BLOCK = {"G001": {"type": "BLOCK"}}
 
 
@@ -27,7 +31,7 @@ def kill(server):
 
 
 def test_a_session_matches_luca_run(script, server, db):
-    kind = {"organism": Session, "circuit": CircuitSession}[script.world]
+    kind = KINDS[script.world]
     with kind(server=server.url, **script.settings) as session:
         scripted.run(session)
         assert session.done
@@ -47,7 +51,7 @@ def test_plain_http_matches_luca_run(script, server, db):
 
 
 def test_each_tool_has_a_method_with_its_arguments(server):
-    for world, kind in {"organism": Session, "circuit": CircuitSession}.items():
+    for world, kind in KINDS.items():
         for tool in server.world(world)["tools"]:
             if tool["name"] != "end_episode":
                 code = getattr(kind, tool["name"]).__code__
@@ -141,6 +145,126 @@ def test_a_crash_is_scored_and_an_interruption_is_not(server, db, error, status,
     assert [(r["id"], r["status"], r["ending"]) for r in records(db)] == [(session.id, status, ending)]
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs alarms")
+@pytest.mark.parametrize("kind", [TimeoutError, ConnectionError, OSError, ValueError])
+def test_what_an_agents_alarm_raises_during_a_call_is_its_own_crash(server, db, kind):
+    process = server._stop.peek()[2][0]
+
+    def ring(*_):
+        process.send_signal(signal.SIGCONT)
+        raise kind("out of time")
+
+    before = signal.signal(signal.SIGALRM, ring)
+    with pytest.raises(kind, match=r"^out of time"), Session(server=server) as session:
+        session.run_experiment(BLOCK)
+        process.send_signal(signal.SIGSTOP)  # so that the alarm finds the call waiting
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        while True:
+            session.get_info()
+    signal.signal(signal.SIGALRM, before)
+    assert [(r["status"], r["ending"]) for r in records(db)] == [("scored", "crashed")]
+
+
+def test_a_silent_server_is_not_the_agents_crash(monkeypatch):
+    monkeypatch.setattr("luca_world._http.TIMEOUT", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(ServerError, match="timed out"):
+        Server(f"http://127.0.0.1:{silent.getsockname()[1]}", token="any").world("organism")
+
+
+def in_play(server):
+    return server.request("GET", "/v1/status")["episodes"]
+
+
+def test_a_dropped_session_gives_up_its_place(server, db):
+    Session(server=server)
+    Session(server=server).run_experiment(BLOCK)
+    assert in_play(server) == 0
+    assert [record["status"] for record in records(db)] == ["unfinished"] * 2
+    copy = pickle.loads(pickle.dumps(Session(server=server)))
+    assert "phenotypes" in copy.run_experiment(BLOCK)
+
+
+def test_a_killed_process_gives_up_its_places(server):
+    program = f"import luca_world; s = luca_world.Session(server={server.url!r}); print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as python:
+        python.stdout.readline()
+        assert in_play(server) == 1
+        python.kill()
+    for _ in range(1200):
+        if in_play(server) == 0:
+            return
+        time.sleep(0.05)
+    pytest.fail("the episode is still in play")
+
+
+def test_async_sessions_match_luca_run(script, server, db):
+    async def play():
+        async with luca_world.AsyncEpisode(script.world, server=server, **script.settings) as session:
+            assert await asyncio.gather(*(session.call(**call) for call in script.calls)) == script.results
+        return session.scores
+
+    async def main():
+        return await asyncio.gather(*(play() for _ in range(8)))
+
+    assert asyncio.run(main()) == [script.scores] * 8
+    script.assert_stored(db, times=8)
+
+
+def test_an_async_sessions_own_timeout_is_scored_and_its_cancellation_is_not(server, db):
+    async def play(seed, error):
+        async with AsyncSession(server=server, seed=seed, mode="disease") as session:
+            assert (await session.get_info())["budget"] == session.budget
+            assert (await session.run_experiment(BLOCK))["budget_remaining"] == session.budget_remaining
+            assert session.is_disease
+            raise error
+
+    for seed, error in enumerate([asyncio.TimeoutError, asyncio.CancelledError]):
+        with pytest.raises(error):
+            asyncio.run(play(seed, error))
+    assert sorted((r["seed"], r["ending"]) for r in records(db)) == [(0, "crashed"), (1, "error")]
+
+
+def test_forks_follow_the_expert_and_earn_step_rewards(server):
+    session = Session(
+        server=server, seed=1, split="train", tier="easy", mode="disease", reward="diagnosis", step_reward=True
+    )
+    session.run_experiment({"G001": "BLOCK"})
+    idle, taught = session.fork(2)
+    assert idle.run_experiment({"G001": "BLOCK"}) == session.run_experiment({"G001": "BLOCK"})
+    assert taught.budget_used == 1
+    while not taught.done:
+        assert "error" not in taught.call(**taught.expert_call())
+    assert (taught.reward, idle.end()["diagnosis"], session.done) == (1, 0, False)
+    assert sum(taught.step_rewards()) > taught.step_rewards()[0] > 0
+    assert idle.step_rewards() == [taught.step_rewards()[0], 0]
+
+    held_out = Session(server=server, seed=1)
+    for ask in (held_out.fork, held_out.expert_call):
+        with pytest.raises(ValueError, match="train"):
+            ask()
+
+
+def test_the_authors_interface_leaves_the_record_as_it_was(server, db):
+    with Session(server=server, seed=0, budget=5) as session:
+        info = session.get_info()
+        assert (info.pop("budget"), info.pop("description")) == (5, session.prompt)
+        assert session.get_summary()["scores"] is None
+        assert "phenotypes" in session.run_experiment(BLOCK)
+    assert session.get_summary()["scores"] == session.scores
+    [record] = records(db)
+    assert [call["tool"] for call in record["calls"]] == ["get_organism_info", "run_experiment"]
+    assert record["calls"][0]["result"] == info
+
+
+def test_a_network_is_played_from_its_file(server, tmp_path):
+    file = tmp_path / "chain.bnet"
+    file.write_text("A, In\nB, A & !Other\nC, B | A\n")
+    for given in (file, str(file), file.read_text()):
+        session = PathwaySession(server=server, file=given, vocabulary="real", seed=0)
+        session.submit_model({"A": "In", "B": "A and not Other", "C": "B or A"})
+        assert session.reward == session.scores["earned"] == 1
+
+
 def test_an_abandoned_episode_has_no_score(server, db):
     with Session(server=server) as session:
         session.abandon("the model's API is down")
@@ -197,7 +321,7 @@ def test_a_killed_python_leaves_no_server():
 
 def test_a_reset_while_connecting_is_a_dead_server(monkeypatch):
     def reset(*args, **kwargs):
-        raise ConnectionResetError
+        raise ConnectionResetError(errno.ECONNRESET, "Connection reset by peer")
 
     monkeypatch.setattr("socket.create_connection", reset)
     with pytest.raises(ServerError, match="no answer"):
@@ -209,7 +333,7 @@ def test_the_manuals_examples_run(tmp_path):
     agent, *others = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     assert (ROOT / "examples" / "additive.py").read_text().endswith(agent.removeprefix("def run(session):"))
     (tmp_path / "my_agent.py").write_text(agent)
-    runnable = [example for example in others if "GRPOTrainer" not in example]
+    runnable = [example for example in others if "MODEL" not in example]
     assert runnable
     for example in runnable:
         assert output(sys.executable, "-W", "error", "-c", example, cwd=tmp_path)

@@ -112,7 +112,11 @@ def test_diagnoses_give_the_numbers_of_a_session(server, settings):
                     runs[i, choice - 1] += 1
         assert (last["runs"] == runs).all()
         assert np.allclose(last["readings"] * runs[..., None], sums)
-        faults = [None, *((g, kind) for g in genes for kind in ("LOCK_HI", "LOCK_LO")), *((s, "PERSIST") for s in signals)]
+        faults = [
+            None,
+            *((g, kind) for g in genes for kind in ("LOCK_HI", "LOCK_LO")),
+            *((s, "PERSIST") for s in signals),
+        ]
         session.submit_malfunction_hypothesis(*faults[answer["diagnosis"]])
         assert final["scores"] == session.end()
         assert reward == session.scores["earned"]
@@ -160,7 +164,9 @@ def test_a_policy_that_only_makes_refused_moves_is_cut_off_with_nothing():
     with vector("circuit", 1, budget=0) as envs:
         envs.reset(seed=0)
         for _ in range(2000):
-            _, reward, terminated, truncated, info = envs.step({"experiment": [12], "prediction": np.full((1, 8, 2), np.nan)})
+            _, reward, terminated, truncated, info = envs.step(
+                {"experiment": [12], "prediction": np.full((1, 8, 2), np.nan)}
+            )
             assert info["refused"]
     assert (reward, terminated, truncated, info["scores"]["_rmse"]) == (0, False, True, False)
 
