@@ -52,16 +52,11 @@ func BenchmarkSlowestModel(b *testing.B) {
 				rules[fmt.Sprint("G", bit)] = fmt.Sprintf("G%d&!(%s)|!G%[1]d&%[2]s", bit, carry)
 				carry += fmt.Sprint("&G", bit)
 			}
-			// Every operation has two terms, and needless brackets fill the bytes that are left.
-			var tree func(leaves, first int) string
-			tree = func(leaves, first int) string {
-				if leaves == 1 {
-					return fmt.Sprintf("(((G%d)))", 1+first%pathway.MaxRegulators)
-				}
-				return "!(" + tree(leaves/2, first) + string("&|"[dice.Below(2)]) + tree(leaves-leaves/2, first+leaves/2) + ")"
-			}
 			for _, gene := range in.Genes()[10:] {
-				rules[gene] = tree((pathway.MaxModelTerms-200)/(genes-10), 0)
+				rules[gene] = "G1"
+				for i := 1; i < (pathway.MaxSymbols-400)/2/(genes-10); i++ {
+					rules[gene] += fmt.Sprintf("%cG%d", "&|"[dice.Below(2)], 1+i%pathway.MaxRegulators)
+				}
 			}
 			model := string(record.Encode(map[string]any{"rules": rules}))
 			for b.Loop() {

@@ -21,7 +21,8 @@ const (
 var (
 	// lineShape splits a gene from its rule, as files, spreadsheets and models write them.
 	lineShape = regexp.MustCompile(`(?s)^"?([^\s",;:=<*]+)"?\*?\s*(?:<-|:=|[,;:=\t])\s*(.*)$`)
-	header    = regexp.MustCompile(`(?i)^"?targets?"?[\s,;]+"?(factors?|functions?)"?$`)
+	// preamble matches the header, and the fence of a Markdown code block.
+	preamble = regexp.MustCompile(`(?i)^("?targets?"?[\s,;]+"?(factors?|functions?)"?|\x60{3}\w*)$`)
 )
 
 // lines yields each line that says something, with its number and without its comment.
@@ -33,7 +34,7 @@ func lines(text string) iter.Seq2[int, string] {
 			line, _, _ = strings.Cut(line, "#")
 			line = strings.TrimRight(strings.Join(strings.FieldsFunc(line, isPlainSpace), " "), ",;\t ")
 			line = strings.TrimSpace(line)
-			if strings.Trim(line, `",; `) != "" && !header.MatchString(line) && !yield(number, line) {
+			if strings.Trim(line, `",; `) != "" && !preamble.MatchString(line) && !yield(number, line) {
 				return
 			}
 		}

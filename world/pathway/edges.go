@@ -18,10 +18,13 @@ type Edge struct {
 // truth table, so that "A or not A" has none.
 func (n Network) Edges() []Edge {
 	edges := make([]Edge, 0, 2*len(n.Rules))
-	inputs := make([]Bits, len(n.Names))
+	inputs := make([]int, len(n.Names))
 	for gene, rule := range n.Rules {
 		regulators := rule.Regulators()
-		table := truthTable(rule, regulators, inputs)
+		for i, regulator := range regulators {
+			inputs[regulator] = i
+		}
+		table := truthTable(rule.renumber(inputs), len(regulators))
 		for i, regulator := range regulators {
 			if sign := signOf(table, i); sign != "" {
 				edges = append(edges, Edge{n.Names[regulator], n.Names[gene], sign})
@@ -34,25 +37,29 @@ func (n Network) Edges() []Edge {
 // columns holds the first six inputs of a truth table, which vary within a word.
 var columns = [...]uint64{0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0, 0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000}
 
-// truthTable has a bit for each setting of the regulators, of which the first
+// truthTable has a bit for each setting of a rule's n inputs, of which the first
 // varies fastest. It is made in pieces that fit the processor's cache.
-func truthTable(rule Expr, regulators []int, inputs []Bits) Bits {
-	table := make(Bits, 1<<max(len(regulators)-len(columns), 0))
+func truthTable(rule Expr, n int) Bits {
+	p, table := compile(rule, n), make(Bits, 1<<max(n-len(columns), 0))
 	piece := min(len(table), 128)
-	rows := newRows(len(regulators), piece)
-	var scratch stack
+	state := newRows(n+p.spare, piece)
 	for start := 0; start < len(table); start += piece {
-		for i, row := range rows {
-			inputs[regulators[i]] = row
-			for w := range row {
-				if i < len(columns) {
-					row[w] = columns[i]
-				} else {
-					row[w] = -uint64((start + w) >> (i - len(columns)) & 1)
+		for i, row := range state[:n] {
+			switch bit := 1 << max(i-len(columns), 0); {
+			case i >= len(columns) && bit >= piece:
+				row.fill(mask(start&bit != 0))
+			case start > 0: // the row is the same in every piece
+			case i < len(columns):
+				row.fill(columns[i])
+			default:
+				for w := range row {
+					row[w] = mask(w&bit != 0)
 				}
 			}
 		}
-		rule.evaluate(table[start:start+piece], inputs, &scratch)
+		for w, word := range p.run(state) {
+			table[start+w] = word ^ uint64(p.result.not)
+		}
 	}
 	return table
 }
@@ -60,13 +67,18 @@ func truthTable(rule Expr, regulators []int, inputs []Bits) Bits {
 // signOf says what turning on a truth table's input can do. It is empty if nothing.
 func signOf(table Bits, input int) string {
 	var rises, falls uint64
-	for w, word := range table {
-		off, on := word, table[w|1<<max(input-len(columns), 0)&(len(table)-1)]
-		if input < len(columns) {
-			off, on = word&^columns[input], word&columns[input]>>(1<<input)
+	if input < len(columns) {
+		column, shift := columns[input], uint(1)<<input%64
+		for _, word := range table {
+			off, on := word&^column, word&column>>shift
+			rises, falls = rises|on&^off, falls|off&^on
 		}
-		rises |= on &^ off
-		falls |= off &^ on
+	} else {
+		for half := 1 << (input - len(columns)); len(table) > 0; table = table[2*half:] {
+			for w, on := range table[half : 2*half] {
+				rises, falls = rises|on&^table[w], falls|table[w]&^on
+			}
+		}
 	}
 	switch {
 	case rises != 0 && falls != 0:

@@ -95,6 +95,7 @@ func TestCallsAreReadAsModelsWriteThem(t *testing.T) {
 			`{"rules":[{"gene":"G1","rule":"S1 and not G2"},{"gene":"G2","rule":"1"}]}`,
 			`{"rules":{"g2":true,"G1":"S1 & !G2","G3":0}}`,
 			`{"rules":"G1 = S1 && !G2\nG2: TRUE"}`,
+			"{\"rules\":\"```text\\nG1 = S1 & !G2\\nG2 = 1\\n```\"}",
 			`{"rules":["G1 <- S1 AND NOT G2", {"G2":1}]}`,
 			`{"model":"targets, factors\r\nS1, S1\r\nG1, S1&!G2; G2, 1 # always"}`,
 		},
@@ -127,7 +128,7 @@ func TestABadCallIsRefusedWithItsMendAndCostsNothing(t *testing.T) {
 		{pathway.ToolSubmit, `{"rules":[{"gene":"G1"}]}`, `item 1 of rules: "rule" is missing`},
 		{pathway.ToolSubmit, `{"rules":"G1 = S1\nI am not sure"}`, "line 2"},
 		{pathway.ToolSubmit, `{"rules":null}`, "is not a rule"},
-		{pathway.ToolSubmit, string(record.Encode(map[string]any{"rules": long})), "shorten them to 20000 names"},
+		{pathway.ToolSubmit, string(record.Encode(map[string]any{"rules": long})), "shorten them to 25000 names"},
 	} {
 		e := in.Open()
 		if refusal := ask[world.Refusal](t, e, c[0], c[1]); !strings.Contains(refusal.Message, c[2]) {

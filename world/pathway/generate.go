@@ -25,16 +25,15 @@ const minPercentOn = 12
 // generate draws the rules, each again and again until its gene is balanced.
 func (in *Instance) generate(ctx context.Context, stream *portable.Stream) {
 	in.Rules = make([]Expr, in.NumGenes)
-	order, state := stream.Perm(in.NumGenes), in.Tests.start()
+	order, state := stream.Perm(in.NumGenes), in.Tests.start(1+len(RegulatorChances))
 	weights := make([]int, len(in.Names)) // 0 for a gene that is not yet placed
 	for signal := in.NumGenes; signal < len(weights); signal++ {
 		weights[signal] = UnusedWeight
 	}
-	var scratch stack
 	for placed, gene := range order {
 		for ok := false; !ok; ok = in.balanced(gene, state[gene]) {
 			in.Rules[gene] = drawRule(stream, weights, in.NumSignals+placed)
-			in.Tests.update(gene, in.Rules[gene], state[gene], state, &scratch)
+			in.Tests.update(gene, compile(in.Rules[gene], len(in.Names)), state[gene], state)
 		}
 		for _, regulator := range in.Rules[gene].Regulators() {
 			weights[regulator] = 1

@@ -7,35 +7,6 @@ import (
 	"strings"
 )
 
-// The limits on a whole model, which keep the slowest within a second to score.
-const (
-	MaxModelTerms = 20000 // names and constants, counting each use
-	MaxModelBytes = 256 << 10
-)
-
-// modelSize adds up the rules read so far.
-type modelSize struct{ terms, bytes int }
-
-func (size *modelSize) parse(written Rule, find func(string) (int, error)) (Expr, error) {
-	rule, err := parseRule(written.Rule, find)
-	if err != nil {
-		return rule, fmt.Errorf("the rule for %s cannot be read: %w", written.Gene, err)
-	}
-	size.bytes += len(written.Rule)
-	size.terms += rule.leaves()
-	if size.terms > MaxModelTerms || size.bytes > MaxModelBytes {
-		err = fmt.Errorf("with the rule for %s, the rules are too long: shorten them to %d names and %d bytes in all", written.Gene, MaxModelTerms, MaxModelBytes)
-	}
-	return rule, err
-}
-
-func (e Expr) leaves() (n int) {
-	for _, term := range e.Terms {
-		n += term.leaves()
-	}
-	return max(n, 1)
-}
-
 // An Index finds a network's nodes by name. It knows nothing of their rules.
 type Index struct {
 	names   []string

@@ -120,7 +120,7 @@ func (m *Model) add(gene string, rule toolargs.Value) error {
 }
 
 func (m *Model) readLines(text string) error {
-	if len(text) > 2*MaxModelBytes {
+	if len(text) > maxFileBytes {
 		return errors.New("the text is too long: shorten its rules")
 	}
 	for number, line := range lines(text) {

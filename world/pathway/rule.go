@@ -20,6 +20,10 @@ const (
 	MaxRuleBytes  = 16 << 10
 )
 
+// MaxSymbols limits the names, operators and brackets of a whole model, which
+// keeps the slowest within a second to score.
+const MaxSymbols = 25000
+
 // The grammar. Not binds tighter than and, which binds tighter than or.
 type (
 	disjunction struct {
@@ -57,6 +61,28 @@ func ParseConstant(word string) (on, ok bool) {
 
 func isOperator(word string) bool {
 	return strings.EqualFold(word, "and") || strings.EqualFold(word, "or") || strings.EqualFold(word, "not")
+}
+
+// modelSize counts the symbols of the rules read so far.
+type modelSize int
+
+// parse reads one more rule of a model.
+func (size *modelSize) parse(written Rule, find func(string) (int, error)) (Expr, error) {
+	rule, err := parseRule(written.Rule, find)
+	if err != nil {
+		return rule, fmt.Errorf("the rule for %s cannot be read: %w", written.Gene, err)
+	}
+	previous := ' '
+	for _, r := range written.Rule {
+		if !unicode.IsSpace(r) && (!inWord(r) || !inWord(previous)) {
+			*size++
+		}
+		previous = r
+	}
+	if *size > MaxSymbols {
+		err = fmt.Errorf("with the rule for %s, the rules are too long: shorten them to %d names, operators and brackets in all", written.Gene, MaxSymbols)
+	}
+	return rule, err
 }
 
 // parseRule reads a rule. Find turns a name into its node, or says what is wrong with it.

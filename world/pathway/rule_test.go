@@ -99,7 +99,7 @@ func FuzzRule(f *testing.F) {
 			}
 			return
 		}
-		table := func(e Expr) Bits { return truthTable(e, []int{0, 1, 2, 3}, make([]Bits, 4)) }
+		table := func(e Expr) Bits { return truthTable(e, 4) }
 		terse := string(symbols.append(nil, rule, abc.names))
 		again, err := parseRule(terse, abc.Find)
 		if err != nil || len(terse) > len(text) || !reflect.DeepEqual(table(again), table(rule)) {

@@ -8,12 +8,20 @@ const (
 
 // A Simulator runs a network on 64 experiments to a machine word. It is safe for concurrent use.
 type Simulator struct {
-	rules []Expr
+	rules []program
+	spare int   // rows that the programs need
 	order []int // regulators before their targets; nil if there is a loop
 }
 
 // Simulator prepares the network to be run.
-func (n Network) Simulator() Simulator { return Simulator{n.Rules, topologicalOrder(n.Rules)} }
+func (n Network) Simulator() Simulator {
+	s := Simulator{rules: make([]program, len(n.Rules)), order: topologicalOrder(n.Rules)}
+	for gene, rule := range n.Rules {
+		s.rules[gene] = compile(rule, len(n.Names))
+		s.spare = max(s.spare, s.rules[gene].spare)
+	}
+	return s
+}
 
 // HasLoop reports whether some gene is its own regulator, directly or through others.
 func (s Simulator) HasLoop() bool { return s.order == nil }
@@ -50,11 +58,10 @@ func topologicalOrder(rules []Expr) []int {
 // Run reads every gene, held or not, in each experiment.
 func (s Simulator) Run(b Batch) Readings {
 	genes, words := len(s.rules), len(b.On[0])
-	state, cycling := b.start(), newRows(genes, words)
-	var scratch stack
+	state, cycling := b.start(s.spare), newRows(genes, words)
 	// Without a loop, every gene has settled by step MaxGenes, at the value that one pass in order gives.
 	for _, gene := range s.order {
-		b.update(gene, s.rules[gene], state[gene], state, &scratch)
+		b.update(gene, s.rules[gene], state[gene], state)
 	}
 	if s.HasLoop() {
 		state = s.iterate(b, state, cycling)
@@ -75,14 +82,13 @@ func (s Simulator) Run(b Batch) Readings {
 // window would show. The last checkpoint is the start of the window itself.
 func (s Simulator) iterate(b Batch, state, changed []Bits) []Bits {
 	const windowStart = Steps - Window + 1
-	next, checkpoint := b.start(), b.start()
+	next, checkpoint := b.start(s.spare), b.start(0)
 	open, away := make(Bits, len(b.On[0])), make(Bits, len(b.On[0]))
 	open.fill(mask(true))
-	var scratch stack
 	for step, due := 1, 4; step <= Steps && open.Count() > 0; step++ {
 		clear(away)
 		for gene, rule := range s.rules {
-			b.update(gene, rule, next[gene], state, &scratch)
+			b.update(gene, rule, next[gene], state)
 			for w, word := range next[gene] {
 				away[w] |= word ^ checkpoint[gene][w]
 				changed[gene][w] |= word ^ checkpoint[gene][w]
@@ -104,9 +110,9 @@ func (s Simulator) iterate(b Batch, state, changed []Bits) []Bits {
 	return state
 }
 
-// start is each node's state before the first step.
-func (b Batch) start() []Bits {
-	state := newRows(len(b.On), len(b.On[0]))
+// start is the state before the first step: a row for each node, and spare rows after them.
+func (b Batch) start(spare int) []Bits {
+	state := newRows(len(b.On)+spare, len(b.On[0]))
 	for node, on := range b.On {
 		copy(state[node], on)
 	}
@@ -114,59 +120,10 @@ func (b Batch) start() []Bits {
 }
 
 // update writes to out a gene's next state.
-func (b Batch) update(gene int, rule Expr, out Bits, state []Bits, scratch *stack) {
-	rule.evaluate(out, state, scratch)
+func (b Batch) update(gene int, rule program, out Bits, state []Bits) {
+	value, not := rule.run(state)[:len(out)], uint64(rule.result.not)
 	held, on := b.Held[gene][:len(out)], b.On[gene][:len(out)]
 	for w := range out {
-		out[w] = out[w]&^held[w] | on[w]
-	}
-}
-
-// A stack keeps the rows of inner operations from one evaluation to the next.
-type stack struct {
-	rows  []Bits
-	depth int
-}
-
-func (s *stack) push(words int) Bits {
-	if s.depth == len(s.rows) {
-		s.rows = append(s.rows, make(Bits, words))
-	}
-	s.depth++
-	return s.rows[s.depth-1]
-}
-
-// evaluate writes e's value to out, given each node's.
-func (e *Expr) evaluate(out Bits, state []Bits, scratch *stack) {
-	if e.Op == Node {
-		not := mask(e.Not)
-		for w, word := range state[e.Node][:len(out)] {
-			out[w] = word ^ not
-		}
-		return
-	}
-	// By De Morgan's law, an Or is an And with its terms and its result negated.
-	or := mask(e.Op == Or)
-	out.fill(mask(true))
-	for i := range e.Terms {
-		if term := &e.Terms[i]; term.Op == Node {
-			out.and(state[term.Node], or^mask(term.Not))
-		} else {
-			inner := scratch.push(len(out))
-			term.evaluate(inner, state, scratch)
-			scratch.depth--
-			out.and(inner, or)
-		}
-	}
-	if or != mask(e.Not) {
-		for w := range out {
-			out[w] = ^out[w]
-		}
-	}
-}
-
-func (b Bits) and(other Bits, not uint64) {
-	for w, word := range other[:len(b)] {
-		b[w] &= word ^ not
+		out[w] = (value[w]^not)&^held[w] | on[w]
 	}
 }
