@@ -13,8 +13,8 @@ import (
 
 // Sizes, in the heat map's own units. The template has the same ones.
 const (
-	width        = 1180
-	room         = width - 132 - 84 // less the rows' names, and the last column's label
+	names        = 132 // the widest that the rows' names may be
+	room         = 964 // for the columns
 	rowHeight    = 26
 	beliefHeight = 96
 	gainHeight   = 44
@@ -22,26 +22,26 @@ const (
 	minColumn    = 4  // narrower ones are merged
 	minLabelled  = 12 // narrower ones have no label
 	minNumbered  = 27 // or no values
-	maxColumn    = 120
+	maxColumn    = 84
 )
 
 // A Heatmap charts an episode's experiments from left to right: a heat map of
 // their readings and, once audited, the belief and the information that followed.
 type Heatmap struct {
-	Width, Height, Top, Span, Pitch float64
-	Cell, Half                      float64 // a column's width without its gap, and half of that
-	Merged                          int     // experiments to a column
-	Labelled, Numbered              bool
-	Rows                            []heatRow
-	Columns                         []column
-	Ticks                           []mark
-	AxisY                           float64
+	Width, Height, Top, Left, Span, Pitch float64
+	Cell, Half                            float64 // a column's width without its gap, and half of that
+	Merged                                int     // experiments to a column
+	Labelled, Numbered                    bool
+	Rows                                  []heatRow
+	Columns                               []column
+	Ticks                                 []mark
+	AxisY                                 float64
 
-	Belief           string // a path
-	BeliefY          float64
-	Clear, Diagnosed *mark
-	GainY, MostBits  float64
-	Largest          []mover // where columns have no labels
+	Belief          string // a path
+	BeliefY         float64
+	Clear, Answered *mark
+	GainY, MostBits float64
+	Largest         []Reading // where columns have no labels
 }
 
 type heatRow struct {
@@ -69,18 +69,12 @@ type mark struct {
 	Early bool // so that its text fits on its right
 }
 
-type mover struct {
-	Number     int
-	Label, URL string
-	Gauges     []Gauge
-}
-
 // Heatmap charts the readings, or is nil if there are none.
 func (m *Measurements) Heatmap() *Heatmap {
 	if len(m.Readings) == 0 {
 		return nil
 	}
-	h := &Heatmap{Width: width, Top: 20}
+	h := &Heatmap{Top: 20, Left: 96}
 	h.Merged = int(math.Ceil(float64(len(m.Readings)) * minColumn / room))
 	columns := float64((len(m.Readings) + h.Merged - 1) / h.Merged)
 	h.Pitch = math.Floor(10*min(maxColumn, room/columns)) / 10
@@ -92,18 +86,21 @@ func (m *Measurements) Heatmap() *Heatmap {
 	h.Half = h.Cell / 2
 	for i, o := range m.Outputs {
 		h.Rows = append(h.Rows, heatRow{o, float64(i * rowHeight)})
+		h.Left = min(names, max(h.Left, float64(18+7*len(o.Label))))
 	}
 	for readings := range slices.Chunk(m.Readings, h.Merged) {
 		h.addColumn(m, readings)
 	}
 	h.AxisY = float64(len(h.Rows) * rowHeight)
 	if m.Belief != nil {
+		h.Left = max(h.Left, 112)
 		h.addBelief(m.Belief)
 	}
 	if audit := m.Record.Audit; audit != nil && len(audit.Steps) > 0 {
 		h.addGains(m, audit)
 	}
 	h.addTicks(len(m.Readings))
+	h.Width = h.Left + max(h.Span, 260) + 84 // with room for the last column's label
 	h.Height = Tenth(h.Top + h.AxisY + 24)
 	if !h.Labelled {
 		h.addLargest(m)
@@ -141,24 +138,32 @@ func (h *Heatmap) after(readings int) float64 {
 
 // A Belief is an audit's probability of the truth, as the readings came in.
 type Belief struct {
+	In    string    // what, in two short words
 	After []float64 // so many readings, from none
-	// Clear and Committed count the readings before it became sufficient, and before the agent answered. Each is -1 for never.
-	Clear, Committed int
+	// Clear marks where it became sufficient, and Answered where the agent answered. Either may be nil.
+	Clear, Answered *Event
+	Remark          string // stands in for Clear
+}
+
+// An Event comes after so many readings.
+type Event struct {
+	After int
+	Text  string
 }
 
 func (h *Heatmap) addBelief(b *Belief) {
 	y := func(readings int) float64 { return Tenth(beliefHeight * (1 - b.After[readings])) }
-	newMark := func(readings int, text string) *mark {
-		if readings < 0 {
+	place := func(e *Event) *mark {
+		if e == nil {
 			return nil
 		}
-		return &mark{h.after(readings), y(readings), text + Count(readings), h.after(readings) < h.Span/2}
+		return &mark{h.after(e.After), y(e.After), e.Text, h.after(e.After) < max(200, h.Span/2)}
 	}
 	var points []string
 	for i := range b.After {
 		points = append(points, fmt.Sprint(h.after(i), y(i)))
 	}
-	h.Clear, h.Diagnosed = newMark(b.Clear, "sufficient after experiment "), newMark(b.Committed, "diagnosed after ")
+	h.Clear, h.Answered = place(b.Clear), place(b.Answered)
 	h.Belief, h.BeliefY = "M"+strings.Join(points, "L"), h.AxisY+panelGap+8
 	h.AxisY = h.BeliefY + beliefHeight
 }
@@ -202,8 +207,5 @@ func (h *Heatmap) addTicks(readings int) {
 func (h *Heatmap) addLargest(m *Measurements) {
 	readings := slices.Clone(m.Readings)
 	slices.SortStableFunc(readings, func(a, b Reading) int { return cmp.Compare(m.moved(b), m.moved(a)) })
-	for _, r := range readings[:min(len(readings), 10)] {
-		before, _ := m.Before(r.Call)
-		h.Largest = append(h.Largest, mover{before + 1, r.Text, m.CallURL(r.Call), m.Gauges(r.Values)})
-	}
+	h.Largest = readings[:min(len(readings), 10)]
 }

@@ -15,21 +15,23 @@ type Measurements struct {
 	Tolerance   float64 // within which a prediction is close
 	Readings    []Reading
 	Predictions []Prediction
+	Closeness   string // what that means for the score, in a sentence
 	Belief      *Belief
 	Marks       string // what the marked readings are, if there are any
 }
 
 // An Output is one of the numbers that an experiment returns.
 type Output struct {
-	Label    string
-	Rest     float64
-	Healthy  []float64 // the least and the most, if there is such a range
-	Aberrant bool
+	Label string
+	Rest  float64
+	Band  []float64 // the least and the most that it should be, if there is such a range
+	Flag  string    // a word for what is amiss with it at rest
 }
 
 // A Reading is one experiment, with a value for each output.
 type Reading struct {
-	Call int // its index in the episode's calls
+	Call   int // its index in the episode's calls
+	Number int // from 1, which Page fills in
 	Note
 	Values []float64
 	Marked bool // it stands out in the heat map
@@ -44,8 +46,9 @@ type Prediction struct {
 
 // Page begins a page, with a note for each reading beside those given.
 func (m *Measurements) Page(data any, notes map[int]Note) Page {
-	for _, r := range m.Readings {
-		r.Gauges = m.Gauges(r.Values)
+	for i := range m.Readings {
+		r := &m.Readings[i]
+		r.Number, r.Label, r.Gauges = i+1, "Experiment "+Count(i+1), m.Gauges(r.Values)
 		notes[r.Call] = r.Note
 	}
 	return Page{Data: data, Notes: notes, Outputs: m.Outputs, Spent: len(m.Readings)}
@@ -92,10 +95,10 @@ func (m *Measurements) gauge(i int, band, values []float64) Gauge {
 	return g
 }
 
-// Gauges charts values against rest and the healthy range.
+// Gauges charts values against rest and each output's band.
 func (m *Measurements) Gauges(values []float64) (gauges []Gauge) {
 	for i, o := range m.Outputs {
-		gauges = append(gauges, m.gauge(i, o.Healthy, values))
+		gauges = append(gauges, m.gauge(i, o.Band, values))
 	}
 	return gauges
 }

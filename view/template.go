@@ -3,35 +3,36 @@ package view
 import (
 	"embed"
 	"encoding/json"
-	"fmt"
 	"html/template"
 	"io/fs"
 	"math"
 	"path"
-	"strconv"
 	"strings"
-
-	"luca/internal/plain"
-
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"unicode"
+	"unicode/utf8"
 )
 
-// Shared holds the templates and styles that every view may use.
+// Shared holds the templates, styles and scripts that every view may use.
 //
-//go:embed *.html *.css
+//go:embed *.html *.css *.js
 var Shared embed.FS
 
 // Funcs are the functions that every template may call.
 var Funcs = template.FuncMap{
 	"count":    Count,
 	"fixed":    Fixed,
-	"signed":   func(x float64) string { return strings.Replace(fmt.Sprintf("%+.2f", x), "-", "−", 1) },
-	"percent":  func(share float64) string { return fmt.Sprintf("%.1f%%", 100*min(1, max(0, share))) },
+	"figure":   func(x float64) string { return Fixed(-1, math.Round(1e4*x)/1e4) },
+	"plural":   Plural,
+	"signed":   signed,
+	"percent":  percent,
+	"clip":     func(length int, text string) string { return Clip(text, length) },
 	"words":    func(name string) string { return strings.ReplaceAll(name, "_", " ") },
 	"text":     Text,
-	"sentence": func(text string) string { return strings.TrimSuffix(text, ".") + "." },
-	"decode":   func(encoded json.RawMessage) (value any, err error) { return value, json.Unmarshal(encoded, &value) },
+	"sentence": sentence,
+	"decode": func(encoded json.RawMessage) (value any, err error) {
+		err = json.Unmarshal(encoded, &value)
+		return value, err
+	},
 }
 
 // Concat joins all the files that have an extension, such as ".css".
@@ -49,24 +50,15 @@ func Concat(extension string, folders ...fs.FS) (all []byte) {
 	return all
 }
 
-// Count spells a whole number, with commas.
-func Count(n any) string { return message.NewPrinter(language.English).Sprintf("%d", n) }
-
-// Fixed spells a number to so many decimals, with a true minus sign.
-func Fixed(decimals int, x float64) string {
-	return strings.Replace(strconv.FormatFloat(x, 'f', decimals, 64), "-", "−", 1)
-}
-
-// Tenth rounds a coordinate.
-func Tenth(x float64) float64 { return math.Round(10*x) / 10 }
-
-// maxText bounds one piece of an agent's text on a page.
-const maxText = 40_000
-
-// Text makes visible whatever could hide or reorder an agent's text. Markup is the template's to escape.
-func Text(text string) string {
-	if len(text) > maxText {
-		text = strings.ToValidUTF8(text[:maxText], "") + fmt.Sprintf("… (%s more bytes are in the JSON record)", Count(len(text)-maxText))
+// sentence makes one of an error's message, in which `backticks` mark code.
+func sentence(message string) template.HTML {
+	parts := strings.Split(template.HTMLEscapeString(Text(strings.TrimSuffix(message, ".")+".")), "`")
+	first, size := utf8.DecodeRuneInString(parts[0])
+	if unicode.IsLower(first) {
+		parts[0] = string(unicode.ToUpper(first)) + parts[0][size:]
 	}
-	return plain.Printable(strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n"))
+	for i := 1; i < len(parts)-1; i += 2 {
+		parts[i] = "<code>" + parts[i] + "</code>"
+	}
+	return template.HTML(strings.Join(parts, ""))
 }

@@ -27,17 +27,21 @@ type View struct {
 	//	experiments  a card, as wide as the page, for what an ended episode measured
 	//	play         the forms of an episode in play
 	//
-	// A form posts the template "step", and a field or button "tool" that names the tool.
+	// A form posts the template "step", and a field or button "tool" that names the
+	// tool. What is typed in one that has an id outlives a reload, and stays after
+	// its move unless the form has the attribute data-once.
 	Files fs.FS
 	// Opening names the free tool that tells an agent what it has to study.
 	Opening string
 	// Start holds the settings that the lobby offers first, with their starting
 	// values. An empty value stands for the default.
 	Start world.Settings
+	// Scores names those that an episode's page shows large. Without it, all are.
+	Scores []string
 	// Read interprets an episode. Without it, the templates are given the Episode itself.
 	Read func(*Episode) (Page, error)
 	// Draw gives a scored episode a page of its own for the truth.
-	Draw func(context.Context, *Episode) (Drawing, error)
+	Draw func(*Episode) (Drawing, error)
 }
 
 // An Episode is all that a view may know. In play, that is what any agent knows.
@@ -49,6 +53,8 @@ type Episode struct {
 
 	// The rest is empty until the episode has ended.
 	Record *record.Record
+	// Context ends when the reader leaves.
+	Context context.Context
 	// Env rebuilds the environment. It fails without the secret that the episode was played under.
 	Env func() (*episode.Env, error)
 	// CallURL leads to a call in the transcript, by its index.
@@ -72,13 +78,15 @@ type Page struct {
 	Outputs []Output
 	// Spent is how much of the budget has been used.
 	Spent int
-	// Arguments reads a move from its form. The world judges it, as it does any
-	// call. Without it, each of the form's fields is an argument.
-	Arguments func(tool string, form url.Values) (any, error)
+	// Move reads a form. An error is shown to the player, and costs nothing; the
+	// world then judges the calls as it does any. Without it, a move is one call
+	// with the form's fields as its arguments.
+	Move func(tool string, form url.Values) (Move, error)
 }
 
 // A Note says what a call did.
 type Note struct {
+	Label  string // such as "Experiment 12"
 	Text   string
 	Badges []Badge
 	Gauges []Gauge

@@ -19,6 +19,8 @@ type Server struct {
 
 	// Stop shuts it down, and returns its finished process. The test's end does the same.
 	Stop func() *os.ProcessState `json:"-"`
+	// Kill ends it with no chance to tidy up.
+	Kill func() `json:"-"`
 }
 
 // Serve starts `luca serve` in dir, on a free port.
@@ -30,7 +32,10 @@ func Serve(tb testing.TB, dir string, args ...string) *Server {
 // ServeWith is Serve for a serve command of any program that is built on package cli.
 func ServeWith(tb testing.TB, cmd *exec.Cmd) *Server {
 	tb.Helper()
-	cmd.Args = slices.Insert(cmd.Args, 2, "--addr", "127.0.0.1:0", "--json", "--exit-with-stdin")
+	cmd.Args = slices.Insert(cmd.Args, 2, "--json", "--exit-with-stdin")
+	if !slices.Contains(cmd.Args, "--addr") {
+		cmd.Args = slices.Insert(cmd.Args, 2, "--addr", "127.0.0.1:0")
+	}
 	cmd.Stderr, cmd.Cancel = os.Stderr, nil // so that it is stopped, not killed
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
@@ -50,6 +55,11 @@ func ServeWith(tb testing.TB, cmd *exec.Cmd) *Server {
 		}
 		return cmd.ProcessState
 	})}
+	s.Kill = func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait() // which reports the kill
+		s.Stop = func() *os.ProcessState { return cmd.ProcessState }
+	}
 	tb.Cleanup(func() { s.Stop() })
 	if err := json.NewDecoder(stdout).Decode(s); err != nil {
 		tb.Fatalf("luca serve announced nothing: %v", err)

@@ -35,7 +35,7 @@ func serve(t *testing.T, adjust ...func(*Config, *pool.Config)) *fixture {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("a page")) })
-	config := Config{Worlds: world.All(), DB: db, Token: "to ken/+", Pages: page}
+	config := Config{Worlds: world.All(), DB: db, Token: "to ken/+", Pages: closedPages{page}}
 	poolConfig := pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat, Journal: db}
 	for _, change := range adjust {
 		change(&config, &poolConfig)
@@ -149,4 +149,13 @@ func (f *fixture) stored(t *testing.T, condition string) string {
 		lines = append(append(lines, r.Export()...), '\n')
 	}
 	return gjson.GetBytes(lines, "..#("+condition+")").Raw
+}
+
+// closedPages admit nobody without the token.
+type closedPages struct{ http.Handler }
+
+func (closedPages) Admits(*http.Request) bool { return false }
+
+func (closedPages) SignIn(w http.ResponseWriter, _ *http.Request) {
+	w.WriteHeader(http.StatusUnauthorized)
 }

@@ -32,7 +32,7 @@ type Config struct {
 	// Hosts are the names to answer to, beside localhost and the public URL's.
 	Hosts []string
 	// Pages, if set, gets each request with the token that no other route claims.
-	Pages http.Handler
+	Pages Pages
 }
 
 type server struct {

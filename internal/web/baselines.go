@@ -51,7 +51,7 @@ func (s *baselines) version() string {
 	if s == nil || !s.Busy {
 		return ""
 	}
-	return fmt.Sprint(len(s.Played), "+", len(s.Waiting))
+	return fmt.Sprint(started, len(s.Played), "+", len(s.Waiting))
 }
 
 // startBaselines starts the job for an episode, unless it has been started.
@@ -85,14 +85,11 @@ func (l *Lab) playBaselines(ctx context.Context, j *baselineJob, id string) erro
 		}
 	})
 	for _, player := range players {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		live, err := env.Start(ctx, "", env.Group(player.Name, player.Settings()), r.Seed, 0)
+		played, err := env.Play(ctx, player, r.Seed)
 		if err != nil {
 			return err
 		}
-		played, _ := live.Play(ctx, player.Agent) // its record says how it ended
+		played.ID = "" // since it is not stored, and so has no page
 		j.update(func(s *baselines) { s.Played, s.Waiting = append(s.Played, played), s.Waiting[1:] })
 	}
 	if !audit.Due(&r.Summary) {
@@ -162,7 +159,8 @@ func (l *Lab) peers(r *record.Record, state *baselines) ([]peer, error) {
 			}
 		}
 	}
-	slices.SortStableFunc(peers, func(a, b peer) int { return cmp.Compare(b.Scores[world.Composite], a.Scores[world.Composite]) })
+	ranking := r.About().Ranking(r.Settings)
+	slices.SortStableFunc(peers, func(a, b peer) int { return cmp.Compare(b.Scores[ranking], a.Scores[ranking]) })
 	return peers, nil
 }
 

@@ -15,10 +15,10 @@ import (
 	"luca/internal/lucatest"
 )
 
-// A tab is a page of a lab in Chromium. Its test fails on any error or warning in the console.
+// A tab is a page of a lab in Chromium. Its test fails on any error in a script, and on anything that the policy blocks.
 type tab struct {
 	*lab
-	ctx context.Context
+	browser, ctx context.Context
 }
 
 func startChromium(t *testing.T) context.Context {
@@ -34,8 +34,8 @@ func startChromium(t *testing.T) context.Context {
 	return browser
 }
 
-func newTab(browser context.Context, t *testing.T) *tab {
-	b := &tab{lab: newLab(t)}
+func newTab(browser context.Context, l *lab) *tab {
+	b, t := &tab{lab: l, browser: browser}, l.t
 	ctx, closeTab := chromedp.NewContext(browser)
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatal(err)
@@ -47,7 +47,9 @@ func newTab(browser context.Context, t *testing.T) *tab {
 			if err != nil {
 				return
 			}
-			t.Errorf("the console has a %s: %s", message.Type, message.Text)
+			if !strings.HasPrefix(message.Text, "Failed to load resource") { // as a refusal is logged
+				t.Errorf("the console has a %s: %s", message.Type, message.Text)
+			}
 		}
 	})
 	t.Cleanup(func() {
@@ -67,7 +69,7 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	if err := chromedp.Do(ctx, steps...); err != nil {
-		b.t.Fatalf("%v, on a page that reads:\n%s", err, b.text("main"))
+		b.t.Fatalf("%v, on a page that reads:\n%s", err, b.text("body"))
 	}
 }
 
@@ -89,7 +91,7 @@ func (b *tab) until(condition string) {
 	b.t.Helper()
 	for start := time.Now(); b.evaluate(`document.readyState == "complete" && !!(`+condition+")") != "true"; time.Sleep(25 * time.Millisecond) {
 		if time.Since(start) > patience {
-			b.t.Fatalf("never saw %s, on a page that reads:\n%s", condition, b.text("main"))
+			b.t.Fatalf("never saw %s, on a page that reads:\n%s", condition, b.text("body"))
 		}
 	}
 }
@@ -100,30 +102,34 @@ func (b *tab) sees(selector, text string) {
 	b.until(fmt.Sprintf("%s.innerText.includes(%q)", query(selector), text))
 }
 
+const idle = "!document.documentElement.ariaBusy"
+
 // click presses the mouse on an element, once the page has settled.
-func (b *tab) click(selector string) {
+func (b *tab) click(selector string, options ...chromedp.MouseOption) {
 	b.t.Helper()
-	b.until(query(selector) + " && (!" + query("main") + ".ariaBusy || " + query("dialog") + ".open)")
+	b.until(query(selector) + " && (" + idle + " || " + query("dialog") + ".open)")
 	centre := b.evaluate(`(e => (e.scrollIntoView({block: "center"}), e = e.getClientRects()[0], [e.x + e.width / 2, e.y + e.height / 2]))(` + query(selector) + ")")
 	var x, y float64
 	if _, err := fmt.Sscanf(centre, "%g,%g", &x, &y); err != nil {
 		b.t.Fatalf("%s is nowhere: %s", selector, centre)
 	}
-	b.do(chromedp.MouseClickXY(x, y))
+	b.do(chromedp.MouseClickXY(x, y, options...))
 }
 
 // confirm clicks what must ask first, and answers. A stray Enter must decline.
-func (b *tab) confirm(selector, answer string) {
+func (b *tab) confirm(selector, answer string, question ...string) {
 	b.t.Helper()
 	b.click(selector)
 	b.until(query("dialog[open] #no") + " === document.activeElement")
+	b.sees("#question", strings.Join(question, ""))
 	b.click("dialog[open] #" + answer)
 }
 
+// write replaces a field's text, as a paste does.
 func (b *tab) write(selector string, text any) {
 	b.t.Helper()
-	b.click(selector)
-	b.do(chromedp.KeyEvent(strings.TrimSpace(fmt.Sprint(text))))
+	b.until(query(selector) + " && " + idle)
+	b.evaluate(fmt.Sprintf(`(e => (e.focus(), e.select(), document.execCommand("insertText", false, %q)))(%s)`, fmt.Sprint(text), query(selector)))
 }
 
 // choose picks from a menu by typing the start of an option, as the keyboard allows.
@@ -139,7 +145,25 @@ func (b *tab) fitsNarrow() {
 	b.t.Helper()
 	b.do(chromedp.EmulateViewport(360, 800))
 	if width := b.evaluate("document.documentElement.scrollWidth > innerWidth && document.documentElement.scrollWidth"); width != "false" {
-		b.t.Errorf("%s is %s pixels wide in a window of 360", b.evaluate("location.pathname"), width)
+		culprit := b.evaluate(`[...document.querySelectorAll("body *")].find(e => e.getBoundingClientRect().right > innerWidth && !e.closest(".scroll"))?.outerHTML`)
+		b.t.Errorf("%s is %s pixels wide in a window of 360, because of %.200s", b.evaluate("location.pathname"), width, culprit)
 	}
 	b.do(chromedp.EmulateViewport(1280, 900))
 }
+
+// open goes to a path, and brings the tab to the front.
+func (b *tab) open(path string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.URL + path))
+}
+
+// is fails unless an expression has a value, without waiting.
+func (b *tab) is(expression, want string) {
+	b.t.Helper()
+	if got := b.evaluate(expression); got != want {
+		b.t.Errorf("%s is %q, not %q", expression, got, want)
+	}
+}
+
+// catchUp spares a test the wait for the page's next poll.
+func (b *tab) catchUp() { b.evaluate("void refresh()") }

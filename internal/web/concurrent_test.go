@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"luca/episode"
@@ -24,7 +23,7 @@ func TestPlayersAndReadersAtOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sessions := pool.New(pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat})
+	sessions := pool.New(pool.Config{Limits: pool.DefaultLimits, World: world.Find, Store: db.PutRepeat, Journal: db})
 	pages := web.New(db, sessions, episode.Secret{})
 	ask := func(method, path, form string) *httptest.ResponseRecorder {
 		request, reply := httptest.NewRequest(method, path, strings.NewReader(form)), httptest.NewRecorder()
@@ -39,17 +38,15 @@ func TestPlayersAndReadersAtOnce(t *testing.T) {
 		players.Go(func() {
 			path := ask("POST", "/play", fmt.Sprint("world=circuit&name=script+", i)).Header().Get("Location")
 			var clicks sync.WaitGroup
-			var played atomic.Int32
 			for range 4 {
 				clicks.Go(func() {
-					if ask("POST", path, "step=1&tool=run_experiment&action_id=clamp-u-0").Code == http.StatusSeeOther {
-						played.Add(1)
-					}
+					ask("POST", path, "step=1&tool=run_experiment&action_id=clamp-u-0")
 					ask("GET", "/", "")
 				})
 			}
-			if clicks.Wait(); played.Load() != 1 {
-				t.Errorf("one form was played %d times", played.Load())
+			clicks.Wait()
+			if !strings.Contains(ask("GET", path, "").Body.String(), `id="budget">7<`) {
+				t.Error("one form was not played exactly once")
 			}
 			ask("POST", path, "step=2&tool=end_episode")
 			for _, page := range []string{ask("GET", path, "").Header().Get("Location"), "/", "/episodes", "/play"} {

@@ -1,39 +1,45 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"html/template"
 	"net/http"
 	"net/url"
-	"sync"
+	"slices"
 
 	"luca/audit"
 	"luca/episode"
+	"luca/internal/export"
 	"luca/internal/store"
 	"luca/record"
 	"luca/view"
 	"luca/world"
 )
 
-// load is the one way in which a page gets a record. Only ended episodes are
-// stored, and one that would give away an episode in play is withheld.
+// load is the one way in which a page gets a record. One that would give away an episode in play is withheld.
 func (l *Lab) load(id string) (*record.Record, error) {
 	r, err := l.db.Get(id)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, refuse(http.StatusNotFound, "no episode that has ended has the id %.40q", id)
-	} else if err != nil {
+	switch {
+	case l.db.Replaced():
+		return nil, errReplaced
+	case errors.Is(err, store.ErrNotFound):
+		return nil, refuse(http.StatusNotFound, "no stored episode has the id %.40q", id)
+	case errors.Is(err, store.ErrAmbiguous):
+		return nil, problem{http.StatusBadRequest, err.Error(), link{"Go to the episodes", "/episodes"}}
+	case err != nil:
 		return nil, err
 	}
-	if p := spoiledBy(l.plays.all(), r.Group, r.Seed); p != nil {
-		return nil, problem{http.StatusConflict, "this episode is withheld until the one that " + p.Agent + " is playing ends", link{"Go to that one", "/play/" + p.ID}}
+	if p := l.plays().spoiledBy(r.Group, r.ID, r.Seed); p != nil {
+		return nil, problem{http.StatusConflict, "this episode is withheld until the one that " + p.Agent + " is playing ends", link{"Go to that one", p.link().URL}}
+	} else if session, err := l.pool.FindID(r.ID); err == nil && !session.Ended() {
+		return nil, refuse(http.StatusConflict, "this episode is withheld while it is in play")
 	}
 	return r, nil
 }
 
 func (l *Lab) envOf(r *record.Record) (*episode.Env, error) {
-	env, err := episode.EnvOf(r, l.secret)
+	env, err := l.envs.Of(r)
 	if err != nil {
 		return nil, refuse(http.StatusConflict, "the episode's world cannot be rebuilt: %v", err)
 	}
@@ -44,12 +50,12 @@ func (l *Lab) envOf(r *record.Record) (*episode.Env, error) {
 type shown struct {
 	*record.Record
 	Side, Whose string // as in view.Episode
-	Condition   []string
 	Tiles       []tile
 	Refusals    int
 
 	Answers, Experiments template.HTML // from the world's view
 	Outputs              []view.Output
+	Noted                bool  // the view has described the calls that are worth it
 	Uncharted            error // why the view could not read the calls
 
 	Entries []entry
@@ -58,39 +64,40 @@ type shown struct {
 }
 
 type tile struct {
-	Name  string
-	Value float64
-	Bar   bool
+	world.Score
+	Value      float64
+	Bar, Ranks bool
 }
 
 // isShare reports whether a score can be drawn as a bar.
 func isShare(s world.Score) bool { return s.Min == 0 && s.Max == 1 && !s.LowerIsBetter }
 
 func (l *Lab) show(request *http.Request, r *record.Record, side, whose string) *shown {
-	v := &shown{Record: r, Side: side, Whose: whose, Condition: condition(r.Group), Refusals: int(r.Measures["refused_calls"])}
+	v, own := &shown{Record: r, Side: side, Whose: whose, Refusals: int(r.Measures["refused_calls"])}, views()[r.World]
 	for _, score := range r.About().Scores {
-		if value, scored := r.Scores[score.Name]; scored {
-			v.Tiles = append(v.Tiles, tile{score.Name, value, isShare(score)})
+		if value, scored := r.Scores[score.Name]; scored && (own == nil || own.Scores == nil || slices.Contains(own.Scores, score.Name)) {
+			v.Tiles = append(v.Tiles, tile{score, value, isShare(score), score.Name == v.Ranking()})
 		}
 	}
 	v.turnTo(request.URL.Path, request.URL.Query())
 	var page view.Page
-	if own := views()[r.World]; own != nil && r.Status != record.Skipped {
+	if own != nil && r.Status != record.Skipped {
 		page, v.Uncharted = l.chart(request.Context(), own, v)
 	}
 	v.annotate(page.Notes)
+	v.Noted = page.Notes != nil
 	return v
 }
 
 // ended is what a view is given of a record.
-func (l *Lab) ended(r *record.Record) *view.Episode {
-	env := sync.OnceValues(func() (*episode.Env, error) { return l.envOf(r) })
-	return &view.Episode{Settings: r.AllSettings(), Budget: r.Budget, Calls: r.Calls, Record: r, Env: env}
+func (l *Lab) ended(ctx context.Context, r *record.Record) *view.Episode {
+	env := func() (*episode.Env, error) { return l.envOf(r) }
+	return &view.Episode{Settings: r.AllSettings(), Budget: r.Budget, Calls: r.Calls, Record: r, Context: ctx, Env: env}
 }
 
 // chart adds the parts that the world's own view gives.
 func (l *Lab) chart(ctx context.Context, own *worldView, v *shown) (page view.Page, err error) {
-	e := l.ended(v.Record)
+	e := l.ended(ctx, v.Record)
 	e.Side, e.Whose, e.CallURL = v.Side, v.Whose, v.callURL
 	if own.Opening != "" && own.opened(e.Calls) == nil { // the agent never asked, so we ask in its place
 		env, err := e.Env()
@@ -119,18 +126,21 @@ func (v *shown) Drawn() bool {
 	return v.Status == record.Scored && views()[v.World] != nil && views()[v.World].Draw != nil
 }
 
+// Ranking names the score by which agents are compared here.
+func (v *shown) Ranking() string { return v.About().Ranking(v.Settings) }
+
 // Caveat belongs beside the audit's figures.
 func (v *shown) Caveat() string { return audit.Caveat(v.World) }
 
 // Results is the URL of the leaderboard on which the episode counts.
 func (v *shown) Results() string {
 	query := url.Values{"world": {v.World}}
-	for name, value := range v.Settings {
-		if isMain(v.World, name) {
-			query.Set(name, value)
+	for _, s := range v.About().Settings {
+		if value := v.Settings[s.Name]; value != s.Default || isMain(v.World, s.Name) {
+			query.Set(s.Name, value)
 		}
 	}
-	return with("/", query)
+	return with("/", query, "section", "leaderboard")
 }
 
 // Auditable reports whether the episode has an audit, or could.
@@ -157,7 +167,7 @@ func (l *Lab) episode(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	body := map[string]any{"View": l.show(r, stored, "", ""), "Peers": peers, "Baselines": state, "Unplayed": unplayed(stored, peers)}
-	return render(w, http.StatusOK, "episode", page{Title: stored.Agent, Tab: "episodes", Version: state.version(), Body: body})
+	return render(w, http.StatusOK, "episode", page{Title: stored.Label(), Tab: "episodes", Version: state.version(), Body: body})
 }
 
 func (l *Lab) sideBySide(w http.ResponseWriter, r *http.Request, left *record.Record, state *baselines) (err error) {
@@ -172,47 +182,15 @@ func (l *Lab) sideBySide(w http.ResponseWriter, r *http.Request, left *record.Re
 	if left.World != right.World || left.Split != right.Split || left.Secret != right.Secret || left.Instance != right.Instance {
 		return problem{http.StatusBadRequest, "episodes go side by side only if they were played on one seed of one world", back}
 	}
-	both := []*shown{l.show(r, left, "", left.Agent), l.show(r, right, "other-", right.Agent)}
-	return render(w, http.StatusOK, "beside", page{Title: left.Agent + " and " + right.Agent, Tab: "episodes", Body: both})
+	both := []*shown{l.show(r, left, "", left.Label()), l.show(r, right, "other-", right.Label())}
+	return render(w, http.StatusOK, "beside", page{Title: left.Label() + " and " + right.Label(), Tab: "episodes", Body: both})
 }
 
 func (l *Lab) download(w http.ResponseWriter, r *http.Request) error {
 	stored, err := l.load(r.PathValue("id"))
 	if err == nil {
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(append(stored.Export(), '\n'))
-	}
-	return err
-}
-
-// draw returns an ended episode, and the drawing of its truth.
-func (l *Lab) draw(request *http.Request) (*shown, view.Drawing, error) {
-	r, err := l.load(request.PathValue("id"))
-	if err != nil {
-		return nil, view.Drawing{}, err
-	}
-	v := &shown{Record: r, Condition: condition(r.Group)}
-	if !v.Drawn() || cmp.Or(request.PathValue("world"), r.World) != r.World {
-		return nil, view.Drawing{}, problem{http.StatusNotFound, "this episode has no such drawing", link{"Back to the episode", "/episodes/" + r.ID}}
-	}
-	drawing, err := views()[r.World].Draw(request.Context(), l.ended(r))
-	return v, drawing, err
-}
-
-func (l *Lab) truth(w http.ResponseWriter, r *http.Request) error {
-	v, drawing, err := l.draw(r)
-	if err != nil {
-		return err
-	}
-	body := map[string]any{"View": v, "SVG": template.HTML(drawing.SVG), "Drawing": drawing}
-	return render(w, http.StatusOK, "drawing", page{Title: "The " + v.World, Tab: "episodes", Body: body})
-}
-
-func (l *Lab) drawing(w http.ResponseWriter, r *http.Request) error {
-	_, drawing, err := l.draw(r)
-	if err == nil {
-		w.Header().Set("Content-Type", "image/svg+xml")
-		_, _ = w.Write(drawing.SVG)
+		_, _ = export.Records(w, func(yield func(*record.Record, error) bool) { yield(stored, nil) })
 	}
 	return err
 }

@@ -10,133 +10,221 @@ import (
 	"strings"
 	"time"
 
+	"luca/internal/filter"
+	"luca/record"
+	"luca/report"
 	"luca/report/analysis"
 	"luca/world"
 )
 
 const episodesPerPage = 50
 
-var orders = []string{"newest", "lowest", "highest", "seed"}
-
 // A listed is one row of the list of episodes.
 type listed struct {
 	*analysis.Episode
-	Agent, Verdict string
-	Condition      []string
-	Value          *float64
-	Bar            bool
-	Started        time.Time
+	Group    *record.Group
+	Verdict  string
+	Value    *float64
+	Decimals int
+	Bar      bool
+	Started  time.Time
 }
 
-// A ranked is an episode with its place in the list.
-type ranked struct {
-	key     float64 // lower comes sooner
-	pool    *analysis.Pool
-	episode *analysis.Episode
+// A column of the list sorts it by its first order, and then by its second.
+type column struct {
+	Title  string
+	orders [2]string
+	URL    string
+	Sort   string // as aria-sort takes it
 }
 
-// narrow keeps the episodes whose seed, status or trait has the given value.
-func narrow(p *analysis.Pool, name, value string) *analysis.Pool {
-	return p.Only(name, value)
+var columns = []column{
+	{Title: "Agent", orders: [2]string{"agent", "-agent"}},
+	{orders: [2]string{"lowest", "highest"}},
+	{Title: "Condition", orders: [2]string{"condition", "-condition"}},
+	{Title: "Seed", orders: [2]string{"seed", "-seed"}},
+	{Title: "Ending", orders: [2]string{"ending", "-ending"}},
+	{Title: "Verdict", orders: [2]string{"verdict", "-verdict"}},
+	{Title: "Started, UTC", orders: [2]string{"oldest", "newest"}},
 }
 
 // A search is what the list of episodes is asked for.
 type search struct {
-	filter
-	only          map[string]string // as narrow takes them
+	query         url.Values
 	order, metric string
+	bounded       string // the score that the bounds apply to
 }
 
 func newSearch(query url.Values) search {
-	s := search{newFilter(query), map[string]string{}, cmp.Or(query.Get("order"), orders[0]), cmp.Or(query.Get("value"), world.Composite)}
-	for field := range query {
-		if name, narrows := strings.CutPrefix(field, "only."); narrows && query.Get(field) != "" {
-			s.only[name] = query.Get(field)
-		}
+	s := search{query, cmp.Or(query.Get("order"), "newest"), cmp.Or(query.Get("value"), world.Earned), world.Earned}
+	if slices.ContainsFunc(world.All(), func(w world.World) bool { return slices.Contains(w.About().ScoreNames(), s.metric) }) {
+		s.bounded = s.metric
 	}
 	return s
 }
 
-// run finds and sorts the episodes, and counts those that are withheld from an open play.
-func (s search) run(x *index, open []*play) (found []ranked, withheld int) {
-	for _, p := range s.pick(x) {
-		if len(open) > 0 { // before any narrowing, whose outcome would tell
-			withheld += len(p.Episodes)
-			p = p.Where(func(e *analysis.Episode) bool { return spoiledBy(open, p.Group, e.Seed) == nil })
-			withheld -= len(p.Episodes)
-		}
-		for name, value := range s.only {
-			p = narrow(p, name, value)
-		}
-		read := p.Reader(s.metric)
-		for _, e := range p.Episodes {
-			key := math.Inf(1)
-			switch value, has := read(e); {
-			case s.order == "seed":
-				key = float64(e.Seed)
-			case s.order == "lowest" && has:
-				key = value
-			case s.order == "highest" && has:
-				key = -value
-			case s.order == "newest":
-				key = -float64(x.started[e.ID].UnixMicro())
-			}
-			found = append(found, ranked{key, p, e})
+// find returns the episodes by pool, and counts those that are withheld from an open play.
+func (s search) find(x *index, open plays) (found []*analysis.Pool, withheld int, err error) {
+	query := maps.Clone(s.query)
+	for _, bound := range []string{filter.MinScore, filter.MaxScore} {
+		if typed := query.Get(bound); typed != "" && !strings.Contains(typed, "=") {
+			query.Set(bound, s.bounded+"="+typed)
 		}
 	}
-	slices.SortFunc(found, func(a, b ranked) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
+	f, err := parseFilter(query, "/episodes")
+	if err != nil {
+		return nil, 0, err
+	}
+	pools := slices.Clone(x.Pools)
+	for i := 0; i < len(pools) && len(open) > 0; i++ { // before any narrowing, whose outcome would tell
+		all := pools[i]
+		pools[i] = all.Where(func(e *analysis.Episode) bool { return open.spoiledBy(all.Group, e.ID, e.Seed) == nil })
+		if f.Group(all.Group) {
+			withheld += len(all.Episodes) - len(pools[i].Episodes)
+		}
+	}
+	found, _ = pick(f, analysis.ParseSelection(query).Pick(pools))
+	return found, withheld, nil
+}
+
+// A ranked is an episode with its place in the list.
+type ranked struct {
+	text    string
+	number  float64 // NaN comes last in either direction
+	pool    *analysis.Pool
+	episode *analysis.Episode
+}
+
+func (s search) sort(x *index, pools []*analysis.Pool) (all []ranked) {
+	by, direction := s.order, 1
+	if i := slices.IndexFunc(columns, func(c column) bool { return c.orders[1] == by }); i >= 0 {
+		by, direction = columns[i].orders[0], -1
+	}
+	for _, p := range pools {
+		read, text := p.Reader(s.metric), map[string]string{"agent": strings.ToLower(p.Label()), "condition": strings.Join(condition(p.Group), " ")}[by]
+		for _, e := range p.Episodes {
+			r := ranked{text, float64(e.Seed), p, e}
+			switch by {
+			case "lowest":
+				r.number = math.NaN()
+				if value, has := read(e); has {
+					r.number = value
+				}
+			case "oldest":
+				r.number = float64(x.started[e.ID].UnixMicro())
+			case "ending":
+				r.text = e.Ending
+			case "verdict":
+				r.text = verdictOf(p, e)
+				if r.text == "" {
+					r.number = math.NaN()
+				}
+			}
+			all = append(all, r)
+		}
+	}
+	slices.SortFunc(all, func(a, b ranked) int {
+		if math.IsNaN(a.number) != math.IsNaN(b.number) {
+			return cmp.Compare(b.number, a.number)
+		} else if order := cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.number, b.number)); order != 0 {
+			return direction * order
 		}
 		return strings.Compare(a.episode.ID, b.episode.ID)
 	})
-	return found, withheld
+	return all
 }
 
 func (s search) row(x *index, r ranked) listed {
-	row := listed{Episode: r.episode, Agent: r.pool.Agent, Condition: condition(r.pool.Group), Started: x.started[r.episode.ID]}
+	row := listed{Episode: r.episode, Group: r.pool.Group, Verdict: verdictOf(r.pool, r.episode), Started: x.started[r.episode.ID]}
 	if value, has := r.pool.Reader(s.metric)(r.episode); has {
 		score, _ := r.pool.About().Score(s.metric)
-		row.Value, row.Bar = &value, isShare(score)
-	}
-	for _, verdict := range analysis.Verdicts {
-		if applies, _ := r.pool.Reader(analysis.Verdict + verdict)(r.episode); applies == 1 {
-			row.Verdict = verdict
-		}
+		row.Value, row.Decimals, row.Bar = &value, report.Decimals(s.metric), isShare(score)
 	}
 	return row
 }
 
-// narrowings names what has no menu, each with the list's URL without it.
-func (s search) narrowings(query url.Values) (links []link) {
-	if query.Has("group") {
-		links = append(links, link{"those behind one number", with("/episodes", query, "group", "", "page", "")})
+func (s search) headings() []column {
+	headings := slices.Clone(columns)
+	for i := range headings {
+		c := &headings[i]
+		next := c.orders[0]
+		if at := slices.Index(c.orders[:], s.order); at >= 0 {
+			c.Sort, next = []string{"ascending", "descending"}[at], c.orders[1-at]
+		}
+		c.Title, c.URL = cmp.Or(c.Title, s.metric), with("/episodes", s.query, "order", next, "page", "")
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.only)) {
-		links = append(links, link{name + ": " + s.only[name], with("/episodes", query, "only."+name, "", "page", "")})
+	return headings
+}
+
+func (s search) form(x *index) form {
+	scores := []string{world.Earned}
+	for _, g := range x.groups {
+		scores = append(scores, g.About().ScoreNames()...)
+	}
+	shown := menu(url.Values{"value": {s.metric}}, "value", slices.Compact(slices.Sorted(slices.Values(scores))))
+	shown.Label, shown.Fixed = "show", true
+	return newForm("/episodes", s.query, append(x.controls(s.query),
+		menu(s.query, filter.Status, filter.Statuses), menu(s.query, filter.Ending, slices.Sorted(maps.Keys(x.endings))), menu(s.query, filter.Verdict, verdictNames), shown,
+		control{Name: filter.MinScore, Label: s.bounded + " from", Chosen: s.query.Get(filter.MinScore), Hint: "any"},
+		control{Name: filter.MaxScore, Label: s.bounded + " up to", Chosen: s.query.Get(filter.MaxScore), Hint: "any"},
+	))
+}
+
+// narrowings names what has no control, each with the list's URL without it.
+func (s search) narrowings(f form) (links []link) {
+	for _, name := range slices.Sorted(maps.Keys(f.Kept)) {
+		text := strings.Join(analysis.ParseSelection(url.Values{name: f.Kept[name]}).Words(), ", ")
+		switch name {
+		case "order":
+			continue
+		case filter.GroupKey:
+			text = "those behind one number"
+		}
+		links = append(links, link{cmp.Or(text, name+" "+f.Kept.Get(name)), with("/episodes", s.query, name, "", "page", "")})
 	}
 	return links
 }
 
+// asControls moves the terms of a link that have controls of their own into those.
+func asControls(query url.Values) url.Values {
+	for from, to := range map[string]string{"only.status": filter.Status, "only.ending": filter.Ending, "only.seed": filter.Seeds, "seed": filter.Seeds} {
+		if query.Has(from) && !query.Has(to) && !query.Has("paired") {
+			query[to] = query[from]
+			query.Del(from)
+		}
+	}
+	for _, name := range verdictNames {
+		if term := "only." + analysis.Verdict + name; query.Get(term) == analysis.Nonzero && !query.Has(filter.Verdict) {
+			query.Set(filter.Verdict, name)
+			query.Del(term)
+		}
+	}
+	return query
+}
+
 func (l *Lab) episodes(w http.ResponseWriter, r *http.Request) error {
-	query, open := r.URL.Query(), l.plays.all()
-	s, p := newSearch(query), page{Title: "Episodes", Tab: "episodes"}
+	query, open := asControls(r.URL.Query()), l.plays()
+	s, p := newSearch(query), page{Title: "Episodes", Tab: "episodes", Filter: shared(query)}
 	err := l.index.read(func() error {
-		p.Version = l.index.version
+		p.Version = l.index.version + open.version()
 		if unchanged(w, r, p.Version) {
 			return nil
 		}
-		found, withheld := s.run(l.index, open)
-		shown, pager := paginate(found, episodesPerPage, number(query, "page"), func(n string) string { return with("/episodes", query, "page", n) })
+		found, withheld, err := s.find(l.index, open)
+		shown, pager := paginate(s.sort(l.index, found), episodesPerPage, number(query, "page"), func(n string) string { return with("/episodes", query, "page", n) })
 		rows := make([]listed, len(shown))
 		for i := range shown {
 			rows[i] = s.row(l.index, shown[i])
 		}
-		p.Body = map[string]any{
-			"Empty": len(l.index.started) == 0, "Form": newForm("/episodes", query, append(s.menus(l.index), menu{"order", s.order, orders})),
-			"Narrowings": s.narrowings(query), "Rows": rows, "Pager": pager, "Value": s.metric, "Withheld": withheld,
+		form := s.form(l.index)
+		narrowings := s.narrowings(form)
+		for _, n := range narrowings {
+			form.Terms = append(form.Terms, n.Text)
 		}
-		return nil
+		p.Body = map[string]any{
+			"Empty": len(l.index.started) == 0, "Form": form, "Narrowings": narrowings, "Headings": s.headings(), "Rows": rows, "Pager": pager, "Withheld": withheld,
+		}
+		return err
 	})
 	if err != nil || p.Body == nil {
 		return err

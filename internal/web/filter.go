@@ -3,81 +3,110 @@ package web
 import (
 	"cmp"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"luca/episode"
+	"luca/internal/filter"
 	"luca/record"
 	"luca/report/analysis"
 	"luca/world"
 )
 
-func traitsOf(g *record.Group) traits {
-	t := traits{"group": g.Key(), "world": g.World, "agent": g.Agent, "split": g.Split}
-	maps.Copy(t, g.Settings)
-	return t
-}
-
-// traitNames lists all that groups can be filtered by, in the order shown.
-func traitNames() []string {
-	names := []string{"world", "agent"}
-	for _, w := range world.All() {
-		for _, s := range w.About().Settings {
-			if !slices.Contains(names, s.Name) {
-				names = append(names, s.Name)
-			}
-		}
-	}
-	return append(names, "split")
-}
-
-// A filter picks groups by their traits, and by key.
-type filter url.Values
-
-// newFilter keeps the part of a query that concerns groups.
-func newFilter(query url.Values) filter {
-	f := filter{}
-	for _, name := range append(traitNames(), "group") {
+// shared keeps the part of a query that Results and Episodes have in common.
+func shared(query url.Values) url.Values {
+	kept := url.Values{}
+	for _, name := range append(filter.Names(), filter.Seeds) {
 		if query.Get(name) != "" {
-			f[name] = query[name]
+			kept[name] = query[name]
 		}
 	}
-	return f
+	return kept
 }
 
-func (f filter) pick(x *index) []*analysis.Pool {
-	return slices.DeleteFunc(slices.Clone(x.Pools), func(p *analysis.Pool) bool {
-		for name, values := range f {
-			if !slices.Contains(values, x.traits[p.Group][name]) {
-				return true
+func parseFilter(query url.Values, path string) (*filter.Filter, error) {
+	f, err := filter.Parse(query)
+	if err != nil {
+		return nil, problem{http.StatusBadRequest, err.Error(), link{"Clear the filter", path}}
+	}
+	return f, nil
+}
+
+// pick returns what passes a filter of each pool, and counts the episodes.
+func pick(f *filter.Filter, pools []*analysis.Pool) (picked []*analysis.Pool, episodes int) {
+	for _, p := range pools {
+		if f.Group(p.Group) {
+			p = p.Where(passes(f, p))
+			if len(p.Episodes) > 0 {
+				picked, episodes = append(picked, p), episodes+len(p.Episodes)
 			}
 		}
-		return false
-	})
+	}
+	return picked, episodes
 }
 
-// A menu is a choice in a form.
-type menu struct {
-	Name, Chosen string
-	Values       []string
+func passes(f *filter.Filter, p *analysis.Pool) func(*analysis.Episode) bool {
+	var e *analysis.Episode
+	asked := filter.Episode{
+		Score:   func(name string) (float64, bool) { return p.Reader(name)(e) },
+		Trait:   func(name string) string { return p.Trait(e, name) },
+		Verdict: func(name string) bool { return verdictOf(p, e) == name },
+	}
+	return func(next *analysis.Episode) bool {
+		e, asked.Instance, asked.Status, asked.Ending = next, next.Instance, next.Status, next.Ending
+		return f.Episode(asked)
+	}
 }
 
-// menus offers each trait that is filtered on, or in which the stored groups differ.
-func (f filter) menus(x *index) (menus []menu) {
-	for _, name := range traitNames() {
-		m, values := menu{Name: name, Chosen: url.Values(f).Get(name)}, map[string]bool{}
-		for _, t := range x.traits {
-			values[t[name]] = true
-		}
-		values[m.Chosen] = true
-		delete(values, "")
-		m.Values = slices.SortedFunc(maps.Keys(values), naturalOrder(name))
-		if len(m.Values) > 1 || m.Chosen != "" {
-			menus = append(menus, m)
+func verdictOf(p *analysis.Pool, e *analysis.Episode) string {
+	for _, name := range verdictNames {
+		if applies, _ := p.Reader(analysis.Verdict + name)(e); applies == 1 {
+			return name
 		}
 	}
-	return menus
+	return ""
+}
+
+var verdictNames = record.VerdictNames()
+
+// A control is one field of a filter: a menu, or a box for text if it has a hint.
+type control struct {
+	Name, Label, Chosen string
+	Values              []string
+	Hint                string
+	Fixed               bool // it has no choice of "all"
+	Picks               bool // groups, and so undoes a link's own choice of them
+}
+
+// menu offers the values, and whatever the query has chosen.
+func menu(query url.Values, name string, values []string) control {
+	c := control{Name: name, Label: name, Chosen: strings.Join(query[name], ","), Values: values}
+	if c.Chosen != "" && !slices.Contains(values, c.Chosen) {
+		c.Values = append(slices.Clip(values), c.Chosen)
+	}
+	return c
+}
+
+// controls has a menu for each field that is filtered on, or in which the groups differ. A
+// setting that only follows from another has none until it is chosen. Seeds come last.
+func (x *index) controls(query url.Values) (controls []control) {
+	for _, name := range filter.Names() {
+		values, stated := map[string]bool{}, false
+		for _, g := range x.groups {
+			if value := g.values[name]; value != "" && (name == filter.World || query.Get(filter.World) == "" || query.Get(filter.World) == g.World) {
+				values[value], stated = true, stated || !slices.Contains(g.implied, name)
+			}
+		}
+		if len(values) > 1 && stated || query.Get(name) != "" {
+			c := menu(query, name, slices.SortedFunc(maps.Keys(values), naturalOrder(name)))
+			c.Picks = true
+			controls = append(controls, c)
+		}
+	}
+	return append(controls, control{Name: filter.Seeds, Label: filter.Seeds, Chosen: strings.Join(query[filter.Seeds], ","), Hint: "0-19, 42"})
 }
 
 // naturalOrder sorts a setting's choices as its world lists them, numbers by value and words by spelling.
@@ -101,16 +130,16 @@ func condition(g *record.Group) (chips []string) {
 	chips = append(chips, g.World)
 	if w, err := world.Find(g.World); err == nil {
 		for _, s := range w.About().Settings {
-			switch value := g.Settings[s.Name]; {
+			switch value, main := g.Settings[s.Name], isMain(g.World, s.Name); {
 			case value == "":
-			case s.Sweep != nil:
+			case main && s.Choices != nil:
 				chips = append(chips, value)
-			case value != s.Default || isMain(g.World, s.Name):
+			case main || value != s.Default:
 				chips = append(chips, strings.ReplaceAll(s.Name, "_", " ")+" "+value)
 			}
 		}
 	}
-	if g.Split != "test" {
+	if g.Split != episode.Split.Default {
 		chips = append(chips, g.Split+" split")
 	}
 	if g.Secret != "" {
@@ -119,18 +148,23 @@ func condition(g *record.Group) (chips []string) {
 	return chips
 }
 
-// A form offers menus, and carries along the rest of its page's query.
+// A form offers controls, and carries along the rest of its page's query.
 type form struct {
-	Path  string
-	Menus []menu
-	Kept  url.Values
+	Path     string
+	Controls []control
+	Kept     url.Values
+	Terms    []string // what it filters on, in words
+	Clear    string   // the page with no filter
 }
 
-func newForm(path string, query url.Values, menus []menu) form {
-	kept := maps.Clone(query)
-	kept.Del("page")
-	for _, m := range menus {
-		kept.Del(m.Name)
+func newForm(path string, query url.Values, controls []control) form {
+	f := form{Path: path, Controls: controls, Kept: maps.Clone(query), Clear: with(path, nil, "section", query.Get("section"))}
+	f.Kept.Del("page")
+	for _, c := range controls {
+		f.Kept.Del(c.Name)
+		if c.Chosen != "" && !c.Fixed {
+			f.Terms = append(f.Terms, c.Label+" "+c.Chosen)
+		}
 	}
-	return form{path, menus, kept}
+	return f
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"luca/internal/filter"
 	"luca/internal/store"
 	"luca/record"
 	"luca/report/analysis"
@@ -18,23 +19,37 @@ const maxIndexed = 2_000_000
 
 // An index holds the numbers of every episode in memory, and follows the database.
 type index struct {
-	mu   sync.RWMutex
-	db   *store.DB
-	feed *store.Feed
-	err  error // of the latest catching up
-
-	// These may be read within read.
-	analysis.Dataset
-	version string
-	started map[string]time.Time // by id
-	traits  map[*record.Group]traits
+	db  *store.DB
+	mu  sync.RWMutex
+	err error // of the latest catching up
+	contents
 }
 
-// traits are what a group can be filtered by.
-type traits map[string]string
+// contents may be used within read.
+type contents struct {
+	analysis.Dataset
+	feed    *store.Feed
+	version string
+	started map[string]time.Time // by id
+	endings map[string]bool
+	groups  map[string]*group // by key
+}
 
-func newIndex(db *store.DB) *index {
-	return &index{db: db, feed: db.Feed(), version: rand.Text(), started: map[string]time.Time{}, traits: map[*record.Group]traits{}}
+// A group has what it can be filtered by.
+type group struct {
+	*record.Group
+	values  map[string]string
+	implied []string // the settings that follow from its others
+}
+
+func newGroup(g *record.Group) *group {
+	indexed := &group{Group: g, values: filter.Values(g)}
+	for _, s := range g.About().Settings {
+		if s.Implied != nil && g.Settings[s.Name] == "" && s.Name != "budget" {
+			indexed.implied = append(indexed.implied, s.Name)
+		}
+	}
+	return indexed
 }
 
 // read runs do while the index holds still. It first catches up with the
@@ -43,9 +58,7 @@ func (x *index) read(do func() error) error {
 	if x.mu.TryLock() {
 		x.err = x.catchUp()
 		for errors.Is(x.err, store.ErrStale) {
-			x.feed, x.Dataset, x.version = x.db.Feed(), analysis.Dataset{}, rand.Text()
-			clear(x.started)
-			clear(x.traits)
+			x.feed = nil
 			x.err = x.catchUp()
 		}
 		x.mu.Unlock()
@@ -58,19 +71,27 @@ func (x *index) read(do func() error) error {
 	return do()
 }
 
+var errReplaced = refuse(http.StatusConflict, "the database file has been replaced or removed since the server opened it: restart `luca serve` to see what is there now")
+
 func (x *index) catchUp() error {
+	if x.db.Replaced() {
+		return errReplaced
+	}
+	version := rand.Text()
+	if x.feed == nil {
+		x.contents = contents{feed: x.db.Feed(), version: rand.Text(), started: map[string]time.Time{}, endings: map[string]bool{}, groups: map[string]*group{}}
+	}
 	behind, err := x.feed.Behind()
 	if err != nil {
 		return err
 	} else if int64(len(x.started))+behind > maxIndexed {
 		return refuse(http.StatusInsufficientStorage, "this page holds up to %s episodes, and the database has more: use `luca report`", view.Count(maxIndexed))
 	}
-	version := rand.Text()
 	return x.feed.Next(func(s *record.Summary) {
 		x.Add(s)
-		x.version, x.started[s.ID] = version, s.Meta.Started
-		if x.traits[s.Group] == nil {
-			x.traits[s.Group] = traitsOf(s.Group)
+		x.version, x.started[s.ID], x.endings[s.Ending] = version, s.Meta.Started, true
+		if len(x.Pools) > len(x.groups) {
+			x.groups[s.Key()] = newGroup(s.Group)
 		}
 	})
 }

@@ -2,6 +2,8 @@ package web_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -10,14 +12,20 @@ import (
 	"luca/agent"
 	"luca/episode"
 	"luca/record"
+	"luca/view"
 	"luca/world/circuit"
 	"luca/world/organism"
+	"luca/world/pathway"
 )
 
 func TestInChromium(t *testing.T) {
 	browser := startChromium(t)
-	for name, journey := range map[string]func(*tab){"disease": playDisease, "circuit": playCircuit, "markup": readMarkup} {
-		t.Run(name, func(t *testing.T) { journey(newTab(browser, t)) })
+	for name, journey := range map[string]func(*tab){
+		"disease": playDisease, "circuit": playCircuit, "pathway": playPathway, "markup": readMarkup,
+		"slips": slipsCostNothing, "typing": typedNames, "two tabs": twoTabs, "restart": restartInPlay, "failing database": databaseFailsAtEnd,
+		"false start": falseStart, "filters": filtersStay, "stale": staleNumbersSaySo, "sign in": signIn,
+	} {
+		t.Run(name, func(t *testing.T) { journey(newTab(browser, newLab(t))) })
 	}
 }
 
@@ -36,7 +44,9 @@ func (b *tab) start(world string, seed int) {
 // findInResults goes from the leaderboard to the player's transcript.
 func (b *tab) findInResults() {
 	path := b.evaluate("location.pathname")
-	b.click(`nav a[href="/"]`)
+	b.click("#tab-results")
+	b.click(`.results nav a[href*="leaderboard"]`)
+	b.until(`location.search.includes("leaderboard")`)
 	b.choose("#filter-agent", "t")
 	b.until(fmt.Sprintf("%s.innerText == %q", query(".report td.label a"), player))
 	b.until(`location.search.includes("agent=test") && document.activeElement.id == "filter-agent"`)
@@ -73,7 +83,7 @@ func playDisease(b *tab) {
 
 	b.write("#diagnose [name=target]", truth.Fault.Target)
 	b.evaluate(fmt.Sprintf("%s.value = %q", query("#diagnose select"), truth.Fault.Type))
-	b.confirm("#commit", "no")
+	b.confirm("#commit", "no", "Commit to "+truth.Fault.Target+" stuck")
 	b.confirm("#commit", "yes") // which is still there to click
 	b.sees("#committed", truth.Fault.Target)
 	b.click(dose(truth.Fault.Target, truth.Fault.Type.Opposite()))
@@ -81,7 +91,7 @@ func playDisease(b *tab) {
 	b.sees("#readings .latest", "treatment")
 	for _, task := range truth.Tasks {
 		b.confirm("#reveal", "yes")
-		b.until(query("#run") + ".disabled")
+		b.until(query("#run") + ".ariaDisabled")
 		for label, value := range task.Phenotypes {
 			b.write(fmt.Sprintf(`[name="value:%s"]`, label), fmt.Sprintf("%.2f", value))
 		}
@@ -120,38 +130,99 @@ func playCircuit(b *tab) {
 	b.start("circuit", 5)
 	b.click("#clamp-u-3")
 	b.sees("#budget", "7")
-	// The keyboard carries on from where the focus was, and moves off a spent clamp.
+	b.click("#clamp-u-3", chromedp.ClickCount(2)) // the second half of a double click
+	// The keyboard carries on from where the focus was, and a spent clamp keeps it.
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.sees("#budget", "6")
-	b.until(query("#clamp-u-3") + `.disabled && document.activeElement.id == "clamp-u-0" && !` + query("main") + ".ariaBusy")
-	b.do(chromedp.KeyEvent(kb.Tab + kb.Enter))
-	b.sees("#readings .latest", "u = −0.4")
+	b.until(query("#clamp-u-3") + `.ariaDisabled && document.activeElement.id == "clamp-u-3" && ` + idle)
+	b.do(chromedp.KeyEvent(kb.Enter + kb.Tab + kb.Enter))
+	b.sees("#readings .latest", "v = −1")
+	b.sees("#budget", "5")
 	for i, target := range truth.Targets {
-		b.write(fmt.Sprintf("[name=x%d]", i), fmt.Sprintf("%.4f", target[0]))
-		b.write(fmt.Sprintf("[name=y%d]", i), fmt.Sprintf("%.4f", target[1]))
+		b.write(fmt.Sprintf("[name=x%d]", i), view.Fixed(4, target[0]))
+		b.write(fmt.Sprintf("[name=y%d]", i), view.Fixed(4, target[1]))
 	}
 	b.click("#clamp-x-0") // which keeps what has been typed
 	b.sees("#budget", "4")
 	b.fitsNarrow()
 	b.confirm("#answer", "yes")
 	b.sees("[data-score=composite]", "1.000")
-	b.sees("#audit", "reward")
+	b.sees("#audit", "Reward")
+	b.is(query("#audit")+`.innerText.includes("organism")`, "false")
+	b.sees("#predictions", "so the reward is 1 / (1 + ")
+	b.is(`new Set([...document.querySelectorAll("#predictions td:last-child svg")].map(e => e.clientWidth)).size`, "1")
 	b.sees("#peers", "no-experiments")
 	b.findInResults()
-	b.sees("#call-5", "x = −1")
+	b.sees("#call-5", "Experiment 4 x = −1")
+}
+
+// playPathway builds a plate by mouse and by keyboard, and submits the truth but for one gene.
+func playPathway(b *tab) {
+	path, _ := b.visit(ok, "/play", "world=pathway&name=scout&seed=2&set:tier=easy")
+	b.visit(ok, path, "step=1&tool=end_episode")
+	truth := decode[pathway.Truth](b.t, b.records("")[0].Truth)
+	b.start("pathway", 2)
+	b.click("#run")
+	b.sees("#complaint", "at least one experiment")
+	for _, cell := range []string{"S1 in row 1", "G2 in row 1", "G2 in row 1", "G3 in row 2"} {
+		b.click(fmt.Sprintf("#editor [aria-label=%q]", cell))
+	}
+	b.is(query("#plate")+".value", "S1 G2=0\nG3=1")
+	b.click("#run")
+	b.sees("#budget", "14")
+	b.sees("#round-1", "S1 G2=0")
+	b.until(`document.querySelectorAll("#editor tbody tr").length == 1`)
+	b.write("#plate", "s2, G1 = off\nG99\nG1 G2 G3 G4")
+	b.is(query(`#editor [aria-label="G1 in row 1"]`)+".innerText", "0")
+	b.click("#run")
+	b.sees("#complaint", `row 2 of the plate, there is no gene or signal "G99"`)
+	b.sees("#complaint", "row 3 of the plate, 4 genes are held")
+	b.write("#plate", "s2, G1 = off\nnone")
+	b.click("#run")
+	b.sees("#rounds-left", "6 rounds")
+
+	b.write(`[name="rule:G1"]`, "S1 and")
+	b.click("#check")
+	b.sees("#complaint", "the rule for G1 cannot be read")
+	b.write(`[name="rule:G1"]`, "1")
+	b.click("#check")
+	b.until(query("#checked b") + `.innerText == document.querySelectorAll("#readings .contradicted").length && ` + query("#readings .contradicted"))
+	var lines string
+	for _, rule := range truth.Rules {
+		lines += rule.Gene + " = " + rule.Rule + "\n"
+	}
+	b.evaluate(fmt.Sprintf(`(d => (d.setData("text", %q), %s.dispatchEvent(new ClipboardEvent("paste", {clipboardData: d, bubbles: true, cancelable: true}))))(new DataTransfer)`, lines, query(`[name="rule:G1"]`)))
+	b.sees("#checked", "edited it since")
+	b.click("#check")
+	b.sees("#latest", "0 of 29 readings contradicted")
+	b.fitsNarrow()
+
+	b.write(`[name="rule:G1"]`, "G1")
+	b.confirm("#submit", "yes", "8 of the 8 genes")
+	lost := len(slices.DeleteFunc(slices.Clone(truth.Edges), func(e pathway.Edge) bool { return e.To != "G1" }))
+	for verdict, want := range map[string]int{"right": len(truth.Edges) - lost, "wrong": 1, "missing": lost} {
+		b.sees("#edges", fmt.Sprint(want, " ", verdict))
+		b.is(fmt.Sprintf(`document.querySelectorAll(".whole .edge.%s").length`, verdict), fmt.Sprint(want))
+	}
+	b.sees("#model", "1 gene with a wrong or missing edge")
+	b.until(`document.querySelectorAll("#worth tbody tr").length == 2`)
+	b.fitsNarrow()
 }
 
 // readMarkup puts markup wherever an agent's text can go. The policy would log
 // any of it that reached the browser as markup, even though it could not run.
 func readMarkup(b *tab) {
 	const markup = `"'></pre></svg><img src=x onerror=window.ran=1><script>window.ran=1</script>`
+	const persian = "می\u200cخواهم"
 	live := b.begin("markup", markup, episode.Secret{})
 	live.Call(organism.ToolInfo, nil)
 	live.Call(markup, []byte(markup))
-	live.Call(organism.ToolHypothesis, record.Encode(map[string]string{"text": markup}))
+	live.Call(organism.ToolHypothesis, record.Encode(map[string]string{"text": markup + strings.Repeat(" and so on", 1800) + " the last words"}))
 	r := live.End(agent.Stop{Ending: "refusal", Detail: markup})
 	r.AgentSettings, r.Output = map[string]string{markup: markup}, markup
-	r.Turns = []record.Turn{{Text: markup + "\u202e", Reasoning: markup, Raw: markup, Nudge: markup, Incidents: []string{markup}, Calls: 2}, {Text: "second", Calls: 1}}
+	r.Turns = []record.Turn{{Text: markup + "\u202e", Reasoning: markup, Raw: markup, Nudge: markup, Incidents: []string{markup}, Calls: 2}, {Text: persian + " second", Calls: 1}}
+	python := record.Call{Tool: "python", Arguments: record.Encode(map[string]string{"code": "import numpy\nprint(1)"}), Result: []byte(`{"output":"1"}`)}
+	r.SystemPrompt, r.Turns[1].HarnessCalls = markup, []record.HarnessCall{{Call: python, After: 1}}
 	b.store(r)
 	b.luca("run --tier medium --mode disease --agent random --seeds 1")
 
@@ -166,4 +237,12 @@ func readMarkup(b *tab) {
 	b.sees(".turn", markup+`\u202e`)
 	b.sees("#call-2.refused + .turn", "second")
 	b.sees("#call-3", markup)
+	b.sees("#call-2.refused + .turn", persian)
+	b.is(`getComputedStyle(`+query("#call-2.refused + .turn .said")+`).unicodeBidi`, "plaintext")
+	b.is(query("#account")+".offsetHeight < 300", "true")
+	b.click("#account summary")
+	b.sees("#account", "the last words")
+	b.click(".harness summary")
+	b.sees(".harness pre", "import numpy\nprint(1)")
+	b.sees("#system-prompt", "added")
 }

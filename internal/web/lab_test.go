@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"html"
@@ -32,6 +33,25 @@ type lab struct {
 func newLab(t *testing.T) *lab {
 	dir := t.TempDir()
 	return &lab{lucatest.Serve(t, dir), t, dir}
+}
+
+// restart kills the server, and starts another at its address, with another token.
+func (l *lab) restart() {
+	l.Kill()
+	l.Server = lucatest.Serve(l.t, l.dir, "--addr", strings.TrimPrefix(l.URL, "http://"))
+}
+
+// exec runs SQL on the server's database.
+func (l *lab) exec(statement string) {
+	l.t.Helper()
+	db, err := sql.Open("sqlite", filepath.Join(l.dir, "luca.db")+"?_pragma=busy_timeout(60000)")
+	if err == nil {
+		_, err = db.ExecContext(l.t.Context(), statement)
+		err = errors.Join(err, db.Close())
+	}
+	if err != nil {
+		l.t.Fatal(err)
+	}
 }
 
 func (l *lab) luca(command string) string {
@@ -86,6 +106,8 @@ func (l *lab) store(r *record.Record) {
 	}
 }
 
+const ok, anyStatus = http.StatusOK, 0
+
 // visit gets a page, or posts a form given as a query. It fails unless the reply
 // has the status, and returns the path that it was led to and the page.
 func (l *lab) visit(status int, path string, form ...string) (at, page string) {
@@ -105,7 +127,7 @@ func (l *lab) visit(status int, path string, form ...string) (at, page string) {
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode != status {
+	if err != nil || response.StatusCode != status && (status != anyStatus || response.StatusCode >= http.StatusInternalServerError) {
 		l.t.Fatalf("%s %s: %v, status %d and not %d\n%s", method, path, err, response.StatusCode, status, body)
 	}
 	if policy := response.Header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {

@@ -3,6 +3,7 @@ package web_test
 import (
 	"errors"
 	"fmt"
+	"html"
 	"math"
 	"net/http"
 	"slices"
@@ -12,51 +13,15 @@ import (
 
 	"luca/episode"
 	"luca/record"
-	"luca/report"
 	"luca/world/organism"
 )
-
-const ok = http.StatusOK
-
-func TestEachNumberLeadsToItsEpisodes(t *testing.T) {
-	l := newLab(t)
-	l.luca("run --tier easy,hard --mode disease --agent random,causal-sweep --seeds 0-11")
-	l.luca("run --world circuit --agent classical --seeds 0-3")
-	for _, id := range report.SectionIDs() {
-		l.expect(ok, "/?section="+id, "52 episodes")
-	}
-	for path, least := range map[string]int{"/": 5, "/?section=diagnosis&tier=hard&agent=causal-sweep": 4} {
-		means := matches(`<a href="([^"]*value=[^"]*)">([\d.]+)</a> <small>`, l.expect(ok, path))
-		if len(means) < least {
-			t.Fatalf("%s links %d means", path, len(means))
-		}
-		for _, mean := range means {
-			var values []float64
-			sum := 0.0
-			for _, listed := range matches(`class="scored"><span class="number">([\d.]+)<`, l.expect(ok, mean[0])) {
-				value, _ := strconv.ParseFloat(listed[0], 64)
-				values, sum = append(values, value), sum+value
-			}
-			if shown, _ := strconv.ParseFloat(mean[1], 64); len(values) == 0 || math.Abs(sum/float64(len(values))-shown) > 0.006 || !slices.IsSorted(values) {
-				t.Errorf("%s leads to %v, at %s", mean[1], values, mean[0])
-			}
-		}
-	}
-	if page := l.expect(ok, "/?world=circuit", ">classical</a>"); strings.Contains(page, ">causal-sweep</a>") {
-		t.Error("the filter let another world's agent through")
-	}
-	l.expect(ok, "/episodes?page=999", "51 to 52 of 52")
-	l.expect(ok, "/episodes?only.seed=3&tier=easy", ">2 found")
-	l.expect(ok, "/episodes?agent=nobody", "No episode matches")
-	l.expect(http.StatusNotFound, "/?section=x", "choose from leaderboard")
-}
 
 func TestAnErrorIsListedUntilItIsReplaced(t *testing.T) {
 	l := newLab(t)
 	live := l.begin("flaky", "model", episode.Secret{})
 	live.Call(organism.ToolInfo, nil)
 	l.store(live.End(errors.New("the provider is away")))
-	errorsURL := matches(`href="([^"]*only.status=error[^"]*)">1<`, l.expect(ok, "/"))[0][0]
+	errorsURL := matches(`href="([^"]*only.status=error[^"]*)">1<`, l.expect(ok, "/?section=leaderboard"))[0][0]
 	l.expect(ok, errorsURL, ">1 found")
 	l.expect(ok, "/episodes/flaky", "Not scored", "the provider is away")
 	l.expect(http.StatusNotFound, "/episodes/flaky/organism")
@@ -73,7 +38,7 @@ func TestEpisodeMarksWhereEvidenceBecameSufficient(t *testing.T) {
 	live := l.begin("audited", "model", episode.Secret{})
 	live.Call(organism.ToolInfo, nil)
 	live.Call(organism.ToolExperiment, []byte(`{"interventions": {"nothing": "BLOCK"}}`))
-	audit := &record.Audit{Prior: new(0.1), Gaps: map[string]record.Gap{"diagnosis": {}}, Verdicts: map[string]record.Verdict{"diagnosis": {Name: record.EvidenceIgnored}}}
+	audit := &record.Audit{Prior: new(0.1), Gaps: map[string]record.Gap{"diagnosis": {}}, Verdicts: map[string]record.Verdict{"diagnosis": {Name: record.EvidenceIgnored, Belief: 0.99}}}
 	for i, belief := range []float64{0.2, 0.89, 0.9, 0.5, 0.99} {
 		live.Call(organism.ToolExperiment, fmt.Appendf(nil, `{"interventions": {"G00%d": "BLOCK"}}`, i+1))
 		audit.Steps = append(audit.Steps, record.Step{Call: i + 2, Belief: &belief})
@@ -81,7 +46,22 @@ func TestEpisodeMarksWhereEvidenceBecameSufficient(t *testing.T) {
 	r := live.End(nil)
 	r.Audit = audit
 	l.store(r)
-	page := l.expect(ok, "/episodes/aud", "sufficient after experiment 3", `class="call refused" id="call-2"`, "BLOCK G003</span> <span class=\"badge good\">evidence now", "no proven ceiling")
+	page := l.expect(ok, "/episodes/aud", "sufficient after experiment 5", `class="call refused" id="call-2"`, `Experiment 5</b> <span class="said">BLOCK G005</span> <span class="badge good">evidence now`, "no proven ceiling")
+
+	// The same beliefs, but the agent answered when they had fallen again.
+	live = l.begin("early", "another", episode.Secret{})
+	for i, call := range r.Calls {
+		if i == 6 {
+			live.Call(organism.ToolDiagnose, []byte(`{"target": "G001", "type": "LOCK_HI"}`))
+		}
+		live.Call(call.Tool, call.Arguments)
+	}
+	early := live.End(nil)
+	early.Audit, audit.Verdicts["diagnosis"] = audit, record.Verdict{Name: record.Lucky, Belief: 0.5}
+	l.store(early)
+	if page := l.expect(ok, "/episodes/early", "not sufficient at the diagnosis", "diagnosed after 4"); strings.Contains(page, "sufficient after") {
+		t.Error("the chart contradicts the verdict")
+	}
 
 	rest := decode[organism.Info](t, r.Calls[0].Result)
 	cells := matches(`class="heat (up|down)"[^>]*fill-opacity="([\d.]+)"`, page)
@@ -133,4 +113,84 @@ func TestAPrivateEpisodeNeedsItsSecretForItsOrganism(t *testing.T) {
 	l.store(live.End(nil))
 	l.expect(ok, "/episodes/private", "The real fault")
 	l.expect(http.StatusConflict, "/episodes/private/organism", "LUCA_SECRET")
+}
+
+func TestTheTreatmentShownIsTheOneScored(t *testing.T) {
+	l := newLab(t)
+	l.luca("run --tier hard --mode disease --agent heuristic,causal-sweep --seeds 0-7")
+	// Under published rules, a cure and then something else.
+	l.luca("run --tier medium --mode disease --rules published --agent random --seeds 0")
+	fault := decode[organism.Truth](t, l.records("--rules published")[0].Truth).Fault
+	path, _ := l.visit(ok, "/play", disease, "seed=0&set:rules=published&set:tasks=rescue")
+	for step, move := range []string{"tool=test_rescue&" + field("dose:"+fault.Target, string(fault.Type.Opposite())), "tool=test_rescue&" + field("dose:"+fault.Target, string(fault.Type.Mimic())), "tool=end_episode"} {
+		l.visit(ok, path, fmt.Sprint("step=", step+1), move)
+	}
+	misled, earlier := 0, 0
+	for _, r := range l.records("") {
+		var attempts []organism.RescueReading
+		for _, call := range r.Calls {
+			if call.Tool == organism.ToolRescue && !call.Refused {
+				attempts = append(attempts, decode[organism.RescueReading](t, call.Result))
+			}
+		}
+		if attempts == nil {
+			continue
+		}
+		card := matches(`(?s)id="treatment">(.*?)</div>`, l.expect(ok, "/episodes/"+r.ID))[0][0]
+		aberrant, restored := decode[organism.Info](t, r.Calls[0].Result).Aberrant, 0.0
+		for _, row := range matches(`<th scope="row">([^<]*)</th><td><span class="gauge( outside)?"`, card) {
+			if slices.Contains(aberrant, row[0]) && row[1] == "" {
+				restored++
+			}
+		}
+		if got := restored / float64(len(aberrant)); math.Abs(got-r.Scores["rescue"]) > 1e-9 {
+			t.Errorf("%s scored %v, and its card shows %v", r.ID, r.Scores["rescue"], got)
+		}
+		if last := attempts[len(attempts)-1]; math.Abs(last.RestoredFraction-r.Scores["rescue"]) < 1e-3 {
+			continue
+		} else if r.Settings["rules"] == "standard" {
+			holds(t, card, "Noise put")
+			misled++
+		} else if len(attempts) > 1 {
+			holds(t, card, "Best treatment", "Experiment 1 without")
+			earlier++
+		}
+	}
+	if misled == 0 || earlier == 0 {
+		t.Errorf("these seeds have %d readings that mislead and %d best treatments that are not the last reading, so they prove little", misled, earlier)
+	}
+}
+
+func TestNamesakesAreToldApart(t *testing.T) {
+	l := newLab(t)
+	for _, effort := range []string{"low", "high"} {
+		r := l.begin("same-"+effort, "provider/"+strings.Repeat("long-", 12)+"model", episode.Secret{}).End(nil)
+		r.AgentSettings = map[string]string{"reasoning_effort": effort}
+		l.store(r)
+	}
+	for _, path := range []string{"/?section=leaderboard", "/episodes", "/episodes/same-low", "/episodes/same-low?beside=same-high"} {
+		l.expect(ok, path, "model (reasoning_effort=low)", "model (reasoning_effort=high)")
+	}
+	l.expect(http.StatusBadRequest, "/episodes/same", "same-high and same-low")
+}
+
+func TestADrawingOwnsUpToTheTaskGenesThatItLacks(t *testing.T) {
+	l := newLab(t)
+	for tasks, whole := range map[int]bool{5: true, 30: false} {
+		drawing := l.luca(fmt.Sprint("organism show --genes 320 --mode disease --seed 1 --out - --num-tasks ", tasks))
+		asked := map[string]bool{}
+		words := l.luca(fmt.Sprint("organism show --genes 320 --mode disease --seed 1 --num-tasks ", tasks))
+		for _, gene := range matches(`(?:BLOCK|BOOST|DAMPEN) (G\d+)`, words) {
+			asked[gene[0]] = true
+		}
+		lacking := 0
+		for gene := range asked {
+			if !strings.Contains(drawing, "<title>"+gene+":") {
+				lacking++
+			}
+		}
+		if said := strings.Contains(html.UnescapeString(drawing), fmt.Sprintf("no room for %d of the tasks' %d genes", lacking, len(asked))); (lacking == 0) != whole || said == whole {
+			t.Errorf("with %d tasks, the drawing lacks %d of their genes, and that it says so is %v", tasks, lacking, said)
+		}
+	}
 }

@@ -40,8 +40,9 @@ func TestPlayGivesNothingAway(t *testing.T) {
 		pages += page
 	}
 	for _, route := range []string{"", "/organism", "/drawing", "/record"} {
-		l.expect(http.StatusNotFound, stored+route)
+		l.expect(http.StatusConflict, stored+route, "withheld")
 	}
+	pages += l.expect(ok, "/episodes?order=seed&status=unfinished", ">0 found", "1 more is withheld")
 	if at, _ := l.visit(ok, path, "step=4&tool=end_episode"); at != stored {
 		t.Errorf("the end led to %s", at)
 	}
@@ -67,7 +68,7 @@ func TestPlayGivesNothingAway(t *testing.T) {
 func TestBadMovesCostNothing(t *testing.T) {
 	l := newLab(t)
 	for form, reason := range map[string]string{
-		"world=organism&name=+": "give a name", "world=x&name=a": "cannot be played", disease + "&seed=x": "seed must be", disease + "&set:genes=3": "genes must be",
+		"world=organism&name=+": "Give a name", "world=organism&name=Classical": "built-in agent", "world=x&name=a": "cannot be played", disease + "&seed=x": "seed must be", disease + "&set:genes=3": "Genes must be",
 	} {
 		_, page := l.visit(http.StatusBadRequest, "/play", form)
 		holds(t, page, reason)
@@ -77,9 +78,10 @@ func TestBadMovesCostNothing(t *testing.T) {
 	path, _ := l.visit(ok, "/play", disease, "set:genes=100&set:budget=5")
 	_, page := l.visit(ok, path, "step=1&tool=run_experiment", field("verb:BLOCK", "g003..G007, G020;G021"), "verb:BOOST=G001")
 	holds(t, page, "BLOCK G003..G007, G020, G021 + BOOST G001", `id="budget">4<`)
-	l.visit(http.StatusConflict, path, "step=1&tool=run_experiment") // the same form, sent twice
-	_, page = l.visit(ok, path, "step=2&tool=run_experiment&verb:BLOCK=G001,G009..G002")
-	holds(t, page, "Refused, at no cost", "G009..G002", `id="budget">4<`)
+	l.visit(http.StatusConflict, path, "step=1&tool=run_experiment&verb:BLOCK=G009") // from a page left behind
+	_, page = l.visit(http.StatusUnprocessableEntity, path, "step=2&tool=test_rescue&verb:BLOCK=G001")
+	holds(t, page, "Refused, at no cost", "commit to a diagnosis")
+	l.expect(ok, path, `id="budget">4<`)
 	_, page = l.visit(ok, path, "step=3&tool=get_next_prediction_task")
 	l.visit(http.StatusBadRequest, path, "step=4&tool=submit_prediction&task=task_1")
 	phenotype := matches(`name="value:([^"]*)"`, page)[0][0]
@@ -108,16 +110,20 @@ func TestEveryKindOfEpisodeCanBePlayedAndRead(t *testing.T) {
 			answer += "&" + field("value:"+label[0], "0.25")
 		}
 		for step, move := range []string{
-			"tool=run_experiment", "tool=submit_malfunction_hypothesis&type=LOCK_LO&target=" + gene, "tool=test_rescue&dose:" + gene + "=BOOST",
+			"tool=run_experiment&dose:" + gene + "=DAMPEN", "tool=submit_malfunction_hypothesis&type=LOCK_LO&target=" + gene, "tool=test_rescue&dose:" + gene + "=BOOST",
 			"tool=get_next_prediction_task", answer, "tool=submit_hypothesis&text=unclear",
 		} {
-			_, page = l.visit(ok, path, fmt.Sprint("step=", step+1), move)
+			l.visit(anyStatus, path, fmt.Sprint("step=", step+1), move)
 		}
+		page = l.expect(ok, path)
 		if told := strings.Contains(page, "the truth is"); told != (settings == "rules=published") {
 			t.Errorf("with %s, that an answer is followed by its truth is %v", settings, told)
 		}
 		stored, page := l.visit(ok, path, "step=7&tool=end_episode")
 		holds(t, page, `data-score="composite"`, "unclear")
+		if asked := settings != "tasks=rescue" && settings != "mode=healthy"; strings.Contains(page, "Its diagnosis") != asked {
+			t.Errorf("with %s, that a diagnosis is shown is %v", settings, !asked)
+		}
 		l.expect(ok, stored+"/organism", gene)
 	}
 
@@ -127,5 +133,5 @@ func TestEveryKindOfEpisodeCanBePlayedAndRead(t *testing.T) {
 	}
 	l.luca("run --file organism.json --agent heuristic")
 	r := l.records("--agent heuristic")[0]
-	l.expect(ok, "/episodes/"+r.ID+"/organism", "file "+r.File[:6], string(decode[organism.Truth](t, r.Truth).Fault.Type))
+	l.expect(ok, "/episodes/"+r.ID+"/organism", "of file "+r.File[:6], string(decode[organism.Truth](t, r.Truth).Fault.Type))
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"crypto/rand"
 	"html/template"
 	"io"
 	"net/http"
@@ -14,12 +15,22 @@ import (
 type page struct {
 	Title, Tab string
 	// Version names the state shown, if the page is to follow it as it changes.
-	Version string
-	Body    any
-	Content template.HTML
+	Version  string
+	Filter   url.Values // that the tabs carry along
+	Progress *progress
+	Body     any
+	Content  template.HTML
 }
 
-var templates = sync.OnceValue(func() *template.Template { return parse(files) })
+// URL is that of a tab.
+func (p page) URL(path string) string { return with(path, p.Filter) }
+
+// started tells this process's pages from those of an earlier one.
+var started = rand.Text()
+
+var templates = sync.OnceValue(func() *template.Template {
+	return parse(files, template.FuncMap{"asset": assetURL, "condition": condition})
+})
 
 func render(w http.ResponseWriter, status int, name string, p page) (err error) {
 	p.Content, err = execute(templates(), name, p.Body)
@@ -31,6 +42,7 @@ func render(w http.ResponseWriter, status int, name string, p page) (err error) 
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store") // so that Back never shows a page that is out of date
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, string(whole)) // a reader who has left needs no word of it
 	return nil
@@ -49,7 +61,7 @@ func unchanged(w http.ResponseWriter, r *http.Request, version string) bool {
 func with(path string, query url.Values, changes ...string) string {
 	changed := url.Values{}
 	for name, values := range query {
-		if values[0] != "" {
+		if len(values) > 0 && values[0] != "" {
 			changed[name] = values
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"html/template"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"luca/internal/filter"
 	"luca/report"
 	"luca/report/analysis"
 	"luca/report/document"
@@ -22,9 +24,10 @@ const patience = 100 * time.Millisecond
 
 // A rendering is a section of the report as it stood at one version of the index.
 type rendering struct {
-	version string
-	html    template.HTML // empty if there is nothing to show
-	err     error
+	version           string
+	episodes, matched int           // in the database, and of those by the filter
+	html              template.HTML // empty if there is nothing to show
+	err               error
 }
 
 // A renderer keeps the latest rendering of one section under one filter.
@@ -67,41 +70,50 @@ func (p *renderer) get(ctx context.Context, jobs *jobs, version string, compose 
 }
 
 func (l *Lab) results(w http.ResponseWriter, r *http.Request) error {
-	query, ids := r.URL.Query(), report.SectionIDs()
-	f, id := newFilter(query), cmp.Or(query.Get("section"), ids[0])
-	if !slices.Contains(ids, id) {
-		return refuse(http.StatusNotFound, "there is no section %.40q: choose from %s", id, strings.Join(ids, ", "))
+	query, sections := shared(r.URL.Query()), report.Sections()
+	id := cmp.Or(r.URL.Query().Get("section"), sections[0].ID)
+	at := slices.IndexFunc(sections, func(s report.Section) bool { return s.ID == id })
+	if at < 0 {
+		return refuse(http.StatusNotFound, "there is no section %.40q: choose from %s", id, strings.Join(report.SectionIDs(), ", "))
+	}
+	f, err := parseFilter(query, "/")
+	if err != nil {
+		return err
 	}
 	var version string
-	var sections []link
-	for _, each := range ids {
-		sections = append(sections, link{each, with("/", url.Values(f), "section", each)})
+	var links []link
+	for _, s := range sections {
+		links = append(links, link{s.Title, with("/", query, "section", s.ID)})
 	}
-	body := map[string]any{"Section": id, "Sections": sections}
-	err := l.index.read(func() error {
-		version, body["Episodes"], body["Form"] = l.index.version, len(l.index.started), newForm("/", query, f.menus(l.index))
+	body := map[string]any{"Section": sections[at], "Sections": links}
+	err = l.index.read(func() error {
+		kept := maps.Clone(query)
+		kept.Set("section", id)
+		version, body["Form"] = l.index.version, newForm("/", kept, l.index.controls(query))
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	p := l.sections.get(with(id, url.Values(f)), func() *renderer { return new(renderer) })
-	e, err := p.get(r.Context(), l.jobs, version, func() *rendering { return l.compose(id, f) })
+	p := l.sections.get(with(id, query), func() *renderer { return new(renderer) })
+	e, err := p.get(r.Context(), l.jobs, version, func() *rendering { return l.compose(id, f, query) })
 	if err != nil || unchanged(w, r, e.version) {
 		return err
 	}
-	body["HTML"] = e.html
-	return render(w, http.StatusOK, "results", page{Title: "Results", Tab: "results", Version: e.version, Body: body})
+	body["HTML"], body["Episodes"], body["Matched"] = e.html, e.episodes, e.matched
+	return render(w, http.StatusOK, "results", page{Title: "Results", Tab: "results", Filter: query, Version: e.version, Body: body})
 }
 
-func (l *Lab) compose(id string, f filter) *rendering {
-	e := new(rendering)
-	e.err = l.index.read(func() error {
-		e.version = l.index.version
+func (l *Lab) compose(id string, f *filter.Filter, query url.Values) *rendering {
+	e, x := new(rendering), l.index
+	e.err = x.read(func() error {
+		pools, matched := pick(f, x.Pools)
+		e.version, e.episodes, e.matched = x.version, len(x.started), matched
 		// With no Fetch, a sample run is a link, and so is withheld like any episode.
-		section, err := report.New(f.pick(l.index)).Section(id)
+		section, err := report.New(pools).Section(id)
 		if err == nil && !section.Empty() {
-			e.html, err = formats.Section(section, behind)
+			controls := x.controls(query)
+			e.html, err = formats.Section(section, func(c document.Cell) string { return x.behind(c, controls) })
 		}
 		return err
 	})
@@ -109,21 +121,26 @@ func (l *Lab) compose(id string, f filter) *rendering {
 }
 
 // behind is the URL of the episodes behind a cell, those that went worst first.
-func behind(c document.Cell) string {
+// It keeps the page's filter, and sets each menu on which the episodes agree.
+func (x *index) behind(c document.Cell, controls []control) string {
 	if c.Episode != "" {
 		return "/episodes/" + url.PathEscape(c.Episode)
-	} else if c.Group == nil {
+	} else if c.Episodes == nil || len(c.Episodes.Groups) == 0 {
 		return ""
 	}
-	query, order := url.Values{"group": {c.Group.Key()}}, "lowest"
-	for _, event := range []string{analysis.Verdict, analysis.Failure, analysis.Incident} {
-		if strings.HasPrefix(c.Metric, event) {
-			order = "highest"
+	query, first := c.Episodes.Query(), x.groups[c.Episodes.Groups[0]]
+	for _, control := range controls {
+		value := control.Chosen
+		if value == "" && !slices.ContainsFunc(c.Episodes.Groups, func(key string) bool { return x.groups[key].values[control.Name] != first.values[control.Name] }) {
+			value = first.values[control.Name]
 		}
+		query.Set(control.Name, value)
 	}
+	order, metric := "lowest", cmp.Or(c.Metric, first.About().Ranking(first.Settings))
 	if c.Against != nil {
-		query.Add("group", c.Against.Key())
 		order = "seed"
+	} else if (&analysis.Pool{Group: first.Group}).LowerIsBetter(metric) {
+		order = "highest"
 	}
-	return with("/episodes", query, "value", c.Metric, "order", order)
+	return with("/episodes", query, "value", metric, "order", order)
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"encoding/json"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -18,6 +19,29 @@ type entry struct {
 	record.Entry
 	view.Note
 	Refusal string
+}
+
+// Gist is a call in brief, where the world's view has no note on it.
+func (e entry) Gist() string {
+	sent := string(e.Call.Arguments)
+	if sent == "{}" {
+		sent = ""
+	}
+	return view.Clip(sent, 120) + " → " + view.Clip(string(e.Call.Result), 120)
+}
+
+// Parts lists what a call sent and got. A harness's are text, such as code, and are shown as that.
+func (e entry) Parts() (parts [][2]string) {
+	for i, encoded := range []json.RawMessage{e.Call.Arguments, e.Call.Result} {
+		var fields map[string]string
+		if !e.Harness || json.Unmarshal(encoded, &fields) != nil {
+			fields = map[string]string{[]string{"sent", "result"}[i]: string(encoded)}
+		}
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			parts = append(parts, [2]string{name, fields[name]})
+		}
+	}
+	return parts
 }
 
 // refusal is the world's reason for refusing a call, or empty.

@@ -24,14 +24,14 @@ var views = sync.OnceValue(func() map[string]*worldView {
 	for _, w := range world.All() {
 		if viewer, has := w.(view.World); has {
 			v := viewer.View()
-			all[w.About().Name] = &worldView{v, parse(v.Files)}
+			all[w.About().Name] = &worldView{v, parse(v.Files, nil)}
 		}
 	}
 	return all
 })
 
-func parse(files fs.FS) *template.Template {
-	t := template.New("").Funcs(view.Funcs).Funcs(template.FuncMap{"asset": assetURL})
+func parse(files fs.FS, funcs template.FuncMap) *template.Template {
+	t := template.New("").Funcs(view.Funcs).Funcs(funcs)
 	return template.Must(t.Parse(string(view.Concat(".html", view.Shared, files))))
 }
 

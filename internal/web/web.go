@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 
 	"luca/episode"
 	"luca/internal/pool"
@@ -18,13 +19,13 @@ import (
 type Lab struct {
 	db     *store.DB
 	pool   *pool.Pool
-	secret episode.Secret
+	envs   *episode.EnvCache
 	routes *http.ServeMux
 
 	index     *index
 	sections  *cache[*renderer]
 	baselines *cache[*baselineJob]
-	plays     plays
+	moving    sync.Mutex // held from checking a move's step until it is played
 	jobs      *jobs
 }
 
@@ -33,12 +34,14 @@ type Lab struct {
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+const assetRoute = "GET /assets/{name}"
+
 // New makes a lab on a database and the pool that stores into it. It reads
 // nothing until a page is asked for.
 func New(db *store.DB, p *pool.Pool, secret episode.Secret) *Lab {
 	l := &Lab{
-		db: db, pool: p, secret: secret, routes: http.NewServeMux(),
-		index: newIndex(db), sections: newCache[*renderer](64), baselines: newCache[*baselineJob](64), jobs: newJobs(),
+		db: db, pool: p, envs: &episode.EnvCache{Secret: secret}, routes: http.NewServeMux(),
+		index: &index{db: db}, sections: newCache[*renderer](64), baselines: newCache[*baselineJob](64), jobs: newJobs(),
 	}
 	for pattern, handle := range map[string]handler{
 		"GET /{$}":                      l.results,
@@ -52,7 +55,8 @@ func New(db *store.DB, p *pool.Pool, secret episode.Secret) *Lab {
 		"POST /play":                    l.start,
 		"GET /play/{id}":                l.inPlay,
 		"POST /play/{id}":               l.move,
-		"GET /assets/{name}":            serveAsset,
+		"POST /play/{id}/discard":       l.discard,
+		assetRoute:                      serveAsset,
 		"/":                             func(http.ResponseWriter, *http.Request) error { return errNoPage },
 	} {
 		l.routes.Handle(pattern, handle)

@@ -176,3 +176,11 @@ func (p *Pool) Median(metric string) *Episode {
 	})
 	return episodes[len(episodes)/2]
 }
+
+// Trait returns an episode's value of a trait, or "" if it has none.
+func (p *Pool) Trait(e *Episode, name string) string {
+	if column, known := p.traits[name]; known && column < len(e.traits) {
+		return e.traits[column]
+	}
+	return ""
+}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"luca/internal/plain"
+	"luca/view"
 	"luca/world/organism"
 )
 
@@ -76,7 +76,17 @@ func (a *Anatomy) scope(f focus) string {
 	if a.Fault != nil {
 		around = "the fault and the tasks"
 	}
-	return grouped("In detail: %d of %d genes and %d of %d signals, around %s.", len(f.shown), len(a.Genes), len(f.signals), len(a.Signals), around)
+	scope := grouped("In detail: %d of %d genes and %d of %d signals, around %s.", len(f.shown), len(a.Genes), len(f.signals), len(a.Signals), around)
+	missing := 0
+	for gene := range a.askedIn {
+		if !f.shown[gene] {
+			missing++
+		}
+	}
+	if missing > 0 {
+		scope += grouped(" There is no room for %d of the tasks' %d genes.", missing, len(a.askedIn))
+	}
+	return scope
 }
 
 func (a *Anatomy) targets(signal organism.Signal) string {
@@ -99,5 +109,5 @@ func listed[T any](items []T, spell func(T) string) string {
 
 // oneLine makes a module's label, which a file may fill with anything, fit for a terminal or XML.
 func oneLine(label string) string {
-	return plain.Clip(plain.Printable(strings.Join(strings.Fields(label), " ")), 60)
+	return view.Clip(view.Text(strings.Join(strings.Fields(label), " ")), 60)
 }

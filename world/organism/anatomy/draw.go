@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"luca/internal/plain"
+	"luca/view"
 	"luca/world/organism"
 )
 
@@ -83,7 +83,7 @@ func (a *Anatomy) Draw(w io.Writer) error {
 	a.addPhenotypes(d, f, places)
 	d.Height = d.LegendY + 64
 	if !f.whole {
-		d.Scope, d.Overview = a.scope(f)+" Their edges to the rest are left out.", a.overview(f, d.Width, d.Height)
+		d.Scope, d.Overview = a.scope(f)+" Edges to the rest are left out.", a.overview(f, d.Width, d.Height)
 		d.Height += d.Overview.Height
 	}
 	return svg.Execute(w, d)
@@ -105,7 +105,7 @@ func (a *Anatomy) placeModules(d *drawing, f focus) map[int]point {
 	for i, m := range f.modules {
 		row, inRow := i/columns, min(columns, n-i/columns*columns)
 		offset := at(pitchX*(float64(i%columns)-float64(inRow-1)/2), pitchY*(float64(row)-float64(rows-1)/2))
-		module := oval{centre + offset, tenth(outer * stretch), tenth(outer), tenth(-outer - 7), plain.Clip(oneLine(a.Modules[m]), 28)}
+		module := oval{centre + offset, tenth(outer * stretch), tenth(outer), tenth(-outer - 7), view.Clip(oneLine(a.Modules[m]), 28)}
 		if row == rows-1 {
 			module.LabelY = tenth(outer + 16)
 		}
@@ -179,10 +179,10 @@ func (a *Anatomy) addGenes(d *drawing, f focus, places map[int]point) {
 	genes := slices.Concat(f.genes...)
 	for _, i := range genes {
 		gene := a.Genes[i]
-		label := plain.Clip(gene.Name, 9)
+		label := view.Clip(gene.Name, 9)
 		title := fmt.Sprintf("%s: %s gene, resting at %.3f. Inputs: %s", gene.Name, a.role(i), a.Rest[i], listed(gene.Inputs, a.term))
 		size := min(11.5, tenth(54/float64(utf8.RuneCountInString(label))))
-		d.Genes = append(d.Genes, node{places[i], geneID(i), label, title, a.role(i), plain.Clip(strings.Join(a.askedIn[i], ","), 3), size, a.faultOn(i)})
+		d.Genes = append(d.Genes, node{places[i], geneID(i), label, title, a.role(i), view.Clip(strings.Join(a.askedIn[i], ","), 3), size, a.faultOn(i)})
 	}
 	for _, kind := range []string{"between", "within"} { // the fainter ones lie beneath
 		for j, i := range genes {
@@ -211,7 +211,7 @@ func (a *Anatomy) addSignals(d *drawing, f focus, places map[int]point) {
 	for i, s := range slices.SortedStableFunc(slices.Values(f.signals), func(s, t int) int { return cmp.Compare(level[s], level[t]) }) {
 		signal := a.Signals[s]
 		n := node{
-			point: at(signalsEdge, d.rowY(i, len(f.signals))), ID: fmt.Sprint("s", s), Label: plain.Clip(signal.Label, 19), Fault: a.faultOn(len(a.Genes) + s),
+			point: at(signalsEdge, d.rowY(i, len(f.signals))), ID: fmt.Sprint("s", s), Label: view.Clip(signal.Label, 19), Fault: a.faultOn(len(a.Genes) + s),
 			Title: fmt.Sprintf("%s %s %s, with strength %.2f", signal.Label, signal.Mode(), a.targets(signal), signal.Strength),
 		}
 		d.Signals = append(d.Signals, n)
@@ -231,7 +231,7 @@ func (a *Anatomy) addPhenotypes(d *drawing, f focus, places map[int]point) {
 		phenotype := a.Phenotypes[p]
 		terms, healthy := f.among(phenotype.Terms), phenotype.Healthy
 		n := node{
-			point: at(d.PhenotypesX, d.rowY(p, organism.NumPhenotypes)), ID: fmt.Sprint("p", p), Label: plain.Clip(phenotype.Label, 19),
+			point: at(d.PhenotypesX, d.rowY(p, organism.NumPhenotypes)), ID: fmt.Sprint("p", p), Label: view.Clip(phenotype.Label, 19),
 			Title: phenotype.Label + " reads " + listed(phenotype.Terms, a.term), Role: grouped("reads %d genes", len(phenotype.Terms)),
 		}
 		if len(terms) < len(phenotype.Terms) {

@@ -11,6 +11,7 @@ import (
 const (
 	wholeModules   = 10 // an organism with no more is shown whole
 	focusModules   = 9  // of one with more
+	maxModules     = 16 // if the fault and the tasks need so many
 	genesPerModule = 8
 	maxSignals     = 8
 )
@@ -38,7 +39,8 @@ func (a *Anatomy) focus() focus {
 		}
 	}
 	if len(f.modules) > wholeModules {
-		f.modules = best(f.modules, focusModules, moduleInterest)
+		asked := slices.DeleteFunc(slices.Clone(moduleInterest), func(interest float64) bool { return interest < taskInterest })
+		f.modules = best(f.modules, min(max(focusModules, len(asked)), maxModules), moduleInterest)
 	}
 	for _, m := range f.modules {
 		genes := best(a.members[m], genesPerModule, interest)

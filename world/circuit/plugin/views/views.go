@@ -5,12 +5,14 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"luca/view"
+	"luca/world"
 	"luca/world/circuit"
 )
 
@@ -23,9 +25,9 @@ var View = view.View{Files: files, Opening: circuit.ToolObserve, Read: read}
 // A page is what an agent has seen and said, and the truth once it has been scored.
 type page struct {
 	view.Measurements
-	Info     circuit.Info
-	measured []circuit.Observation
-	Truth    *circuit.Circuit
+	Info  circuit.Info
+	done  circuit.Transcript
+	Truth *circuit.Circuit
 }
 
 // clamps lists a query's value for each of u, v and x, which is 0 for a node left alone.
@@ -33,40 +35,23 @@ func clamps(q circuit.Query) [3]float64 { return [3]float64{q.U, q.V, q.X} }
 
 const clampable = "uvx"
 
-func spellQuery(q circuit.Query) string {
-	var parts []string
-	for i, level := range clamps(q) {
-		if level != 0 {
-			parts = append(parts, clampable[i:i+1]+" = "+view.Fixed(-1, level))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
+func spellQuery(q circuit.Query) string { return strings.ReplaceAll(q.String(), "-", "−") }
 
 func read(e *view.Episode) (view.Page, error) {
-	p := &page{Measurements: view.Measurements{Episode: e, Low: -1.1, High: 1.1, Tolerance: circuit.Noise}}
-	errs := []error{json.Unmarshal(e.Opening, &p.Info)}
+	done, err := circuit.Decode(e.Calls)
+	p := &page{done: done, Measurements: view.Measurements{Episode: e, Low: -1.1, High: 1.1, Tolerance: circuit.Noise}}
+	errs := []error{err, json.Unmarshal(e.Opening, &p.Info)}
 	for i, label := range p.Info.Outputs {
 		p.Outputs = append(p.Outputs, view.Output{Label: label, Rest: p.Info.Initial[0].Values[i]})
 	}
 	for i, q := range p.Info.Queries {
 		p.Predictions = append(p.Predictions, view.Prediction{ID: strconv.Itoa(i), Label: spellQuery(q)})
-	}
-	for i, call := range e.Calls {
-		switch {
-		case call.Refused:
-		case call.Tool == circuit.ToolExperiment:
-			var result circuit.Measurement
-			errs = append(errs, json.Unmarshal(call.Result, &result))
-			p.measured = append(p.measured, result.Observation)
-			p.Readings = append(p.Readings, view.Reading{Call: i, Note: view.Note{Text: spellQuery(result.Query)}, Values: result.Values[:]})
-		case call.Tool == circuit.ToolPredict:
-			var read circuit.Prediction
-			errs = append(errs, json.Unmarshal(call.Read, &read))
-			for j := range p.Predictions {
-				p.Predictions[j].Answer = read.Prediction[j][:]
-			}
+		if done.Prediction != nil {
+			p.Predictions[i].Answer = done.Prediction[i][:]
 		}
+	}
+	for _, r := range p.done.Readings {
+		p.Readings = append(p.Readings, view.Reading{Call: r.Call, Note: view.Note{Text: spellQuery(r.Query)}, Values: r.Values[:]})
 	}
 	if e.Scored() {
 		var truth circuit.Truth
@@ -74,10 +59,20 @@ func read(e *view.Episode) (view.Page, error) {
 		for i := range p.Predictions {
 			p.Predictions[i].Truth = truth.Targets[i][:]
 		}
+		p.Closeness = explain(e.Record.Scores)
 	}
 	result := p.Page(p, map[int]view.Note{})
-	result.Arguments = p.arguments
+	result.Move = p.move
 	return result, errors.Join(errs...)
+}
+
+func explain(scores world.Scores) string {
+	rmse, answered := scores[circuit.ScoreRMSE]
+	if !answered {
+		return "An episode with no prediction scores 0."
+	}
+	return fmt.Sprintf("That is one reading's noise, and the scale of the score: the %d errors have a root mean square of %.4f, so the reward is 1 / (1 + (%.4f / %v)²) = %.3f.",
+		2*circuit.NumQueries, rmse, rmse, circuit.Noise, scores[circuit.ScoreReward])
 }
 
 // A wire is an edge in the circuit's diagram.
@@ -136,7 +131,7 @@ func (p *page) Sweeps() (sweeps [len(clampable)]sweep) {
 		for _, action := range p.Info.Experiments {
 			if level := clamps(action.Query)[i]; level != 0 {
 				o := offer{action.ID, spellQuery(action.Query), action.MaxReplicates}
-				for _, m := range p.measured {
+				for _, m := range p.done.Readings {
 					if m.Query == action.Query {
 						o.Left--
 						plot(level, m.Values)
@@ -149,22 +144,27 @@ func (p *page) Sweeps() (sweeps [len(clampable)]sweep) {
 	return sweeps
 }
 
-func (p *page) arguments(tool string, form url.Values) (any, error) {
+func (p *page) move(tool string, form url.Values) (view.Move, error) {
 	switch tool {
 	case circuit.ToolExperiment:
-		return circuit.Experiment{ActionID: form.Get("action_id")}, nil
+		return view.One(tool, circuit.Experiment{ActionID: form.Get("action_id")}, ""), nil
 	case circuit.ToolPredict:
 		var answer circuit.Prediction
 		for i, query := range p.Predictions {
 			for j, o := range p.Outputs {
-				value, err := view.Number(form.Get(o.Label+query.ID), o.Label+" where "+query.Label)
+				// A reading can stray past the truth's range, and may be pasted in as it is.
+				value, err := view.Number(form.Get(o.Label+query.ID), o.Label+" where "+query.Label, -1.5, 1.5)
 				if err != nil {
-					return nil, err
+					return view.Move{}, err
 				}
 				answer.Prediction[i][j] = value
 			}
 		}
-		return answer, nil
+		unspent := ""
+		if p.Left() > 0 {
+			unspent = ", with " + view.Plural(p.Left(), "measurement") + " unspent"
+		}
+		return view.One(tool, answer, "This ends the episode"+unspent+". Submit these predictions?"), nil
 	}
-	return struct{}{}, nil
+	return view.One(tool, nil, "Giving up scores 0, whatever you have typed. Give up?"), nil
 }

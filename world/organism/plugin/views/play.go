@@ -1,27 +1,19 @@
 package views
 
 import (
-	"maps"
+	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"luca/view"
+	"luca/world"
 	"luca/world/organism"
 )
 
 // maxPicked is the most genes that are offered one by one. More are typed.
 const maxPicked = 60
-
-type moves struct {
-	Open              *view.Prediction // the task that awaits an answer
-	TasksLeft         int
-	Typed             bool
-	Sealed, CanRescue bool
-	Targets           []targets
-	Undone            string // what would score 0 if the episode ended now
-}
 
 // targets are genes or signals, with the verbs that apply to them.
 type targets struct {
@@ -31,87 +23,174 @@ type targets struct {
 	Modes map[string]string
 }
 
-// Moves is what may be done next.
-func (p *page) Moves() moves {
-	d := moves{Typed: len(p.Info.GeneNames) > maxPicked}
-	d.Targets = []targets{{"Genes", p.Info.GeneNames, organism.GeneVerbs(), nil}, {"Signals", nil, organism.SignalVerbs(), map[string]string{}}}
+// Targets lists the genes, then the signals.
+func (p *page) Targets() [2]targets {
+	signals := targets{"signal", nil, organism.SignalVerbs(), map[string]string{}}
 	for _, signal := range p.Info.Signals {
-		d.Targets[1].Names, d.Targets[1].Modes[signal.Label] = append(d.Targets[1].Names, signal.Label), signal.Mode
+		signals.Names, signals.Modes[signal.Label] = append(signals.Names, signal.Label), signal.Mode
 	}
-	if i := slices.IndexFunc(p.Predictions, func(task view.Prediction) bool { return task.Answer == nil }); i >= 0 {
-		d.Open, d.Sealed = &p.Predictions[i], p.Rules.Sealed
-	}
-	if p.Predict {
-		d.TasksLeft = p.NumTasks - len(p.Predictions)
-	}
-	d.CanRescue = p.Rescue && (!p.Diagnose || p.Diagnosis != nil)
-	var undone []string
-	for what, left := range map[string]bool{
-		"the diagnosis": p.Diagnose && p.Diagnosis == nil, "the rescue": p.Rescue && p.LastRescue() == nil, "each unanswered task": d.TasksLeft > 0 || d.Open != nil,
-	} {
-		if left {
-			undone = append(undone, what)
-		}
-	}
-	d.Undone = strings.Join(slices.Sorted(slices.Values(undone)), " and ")
-	return d
+	return [2]targets{{"gene", p.Info.GeneNames, organism.GeneVerbs(), nil}, signals}
 }
 
-func (p *page) arguments(tool string, form url.Values) (any, error) {
-	type entry = map[string]any
-	list := []entry{}
+// Typed reports whether there are too many genes to pick from.
+func (p *page) Typed() bool { return len(p.Info.GeneNames) > maxPicked }
+
+// Open is the task that awaits an answer, or nil.
+func (p *page) Open() *view.Prediction {
+	if i := slices.IndexFunc(p.Predictions, func(task view.Prediction) bool { return task.Answer == nil }); i >= 0 {
+		return &p.Predictions[i]
+	}
+	return nil
+}
+
+// TasksLeft counts those not yet revealed.
+func (p *page) TasksLeft() int { return p.NumTasks - len(p.Predictions) }
+
+func (p *page) move(tool string, form url.Values) (view.Move, error) {
 	switch tool {
 	case organism.ToolExperiment, organism.ToolRescue:
-		for _, field := range slices.Sorted(maps.Keys(form)) {
-			if target, picked := strings.CutPrefix(field, "dose:"); picked && form.Get(field) != "" {
-				list = append(list, entry{"target": target, "type": form.Get(field)})
-			} else if verb, typed := strings.CutPrefix(field, "verb:"); typed {
-				for _, target := range p.names(form.Get(field)) {
-					list = append(list, entry{"target": target, "type": verb})
-				}
-			}
-		}
-		return entry{"interventions": list}, nil
-	case organism.ToolPredict:
-		for _, label := range p.Info.Phenotypes {
-			value, err := view.Number(form.Get("value:"+label), label)
-			if err != nil {
-				return nil, err
-			}
-			list = append(list, entry{"phenotype": label, "value": value})
-		}
-		return entry{"task_id": form.Get("task"), "prediction": list}, nil
+		return p.measure(tool, form)
 	case organism.ToolDiagnose:
-		return organism.Diagnosis{Target: form.Get("target"), Type: organism.FaultType(form.Get("type"))}, nil
-	case organism.ToolHypothesis:
-		return entry{"text": form.Get("text")}, nil
-	case organism.ToolNetwork:
-		network := organism.Network{Edges: []organism.Edge{}}
-		for _, label := range p.Info.Phenotypes {
-			for _, direction := range []string{organism.Activates, organism.Inhibits} {
-				for _, gene := range p.names(form.Get(direction + ":" + label)) {
-					network.Edges = append(network.Edges, organism.Edge{Gene: gene, Phenotype: label, Direction: direction})
-				}
-			}
+		return p.diagnose(form)
+	case organism.ToolNextTask:
+		barred := "its combination"
+		if p.Rules.Sealed {
+			barred = "anything"
 		}
-		return network, nil
+		return view.One(tool, nil, "You cannot measure "+barred+" until you have answered it. Reveal the task?"), nil
+	case organism.ToolPredict:
+		return p.predict(form)
+	case organism.ToolHypothesis:
+		if account(form) == "" {
+			return view.Move{}, errors.New("write your account first")
+		}
+		return view.One(tool, map[string]string{"text": account(form)}, ""), nil
+	case organism.ToolNetwork:
+		network, err := p.network(form)
+		if err == nil && network.Edges == nil {
+			err = errors.New("name at least one gene that a phenotype reads")
+		}
+		return view.One(tool, network, "A network can be submitted once. Submit this one, of "+view.Plural(len(network.Edges), "edge")+"?"), err
+	case world.EndTool:
+		return p.end(form)
 	}
-	return entry{}, nil
+	return view.One(tool, nil, ""), nil
 }
 
-// names reads a typed list, in which G001..G050 stands for those genes and all
-// listed between them. What is no such range is left for the world to judge.
-func (p *page) names(typed string) (names []string) {
-	find := func(name string) int {
-		return slices.IndexFunc(p.Info.GeneNames, func(gene string) bool { return strings.EqualFold(gene, name) })
-	}
-	for word := range strings.FieldsFuncSeq(typed, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
-		// A range beyond as many names as there are genes could only repeat some, and is left to be refused.
-		if from, to, isRange := strings.Cut(word, ".."); isRange && len(names) < len(p.Info.GeneNames) && find(from) >= 0 && find(to) >= find(from) {
-			names = append(names, p.Info.GeneNames[find(from):find(to)+1]...)
-		} else {
-			names = append(names, word)
+func (p *page) measure(tool string, form url.Values) (view.Move, error) {
+	doses := organism.Interventions{}
+	var errs []error
+	for _, t := range p.Targets() {
+		for _, name := range t.Names {
+			if verb := form.Get("dose:" + name); verb != "" {
+				doses[name] = organism.Verb(verb)
+			}
+		}
+		for _, verb := range t.Verbs {
+			names, err := view.Names(form.Get("verb:"+string(verb)), t.Kind, t.Names)
+			if err != nil {
+				errs = append(errs, fmt.Errorf("for %s, %w", verb, err))
+			}
+			for _, name := range names {
+				if other, given := doses[name]; given {
+					return view.Move{}, fmt.Errorf("%s is given both %s and %s: choose one", name, other, verb)
+				}
+				doses[name] = verb
+			}
 		}
 	}
-	return names
+	if errs == nil && len(doses) == 0 {
+		return view.Move{}, errors.New("pick at least one intervention first")
+	}
+	move := view.One(tool, organism.Experiment{Interventions: doses}, "")
+	switch treating, treated := tool == organism.ToolRescue, p.treatments != nil; {
+	case treating && treated && !p.Rules.BestRescue:
+		move.Confirm = "Only your last treatment is scored, so " + p.spell(doses) + " replaces the one before. Try it?"
+	case !treating && !treated && p.Rescue && p.Left() == 1:
+		move.Confirm = "This is your last measurement, and a treatment needs one. Spend it on an experiment?"
+	}
+	return move, errors.Join(errs...)
+}
+
+// diagnose refuses a fault that cannot exist, which the world would take as final.
+func (p *page) diagnose(form url.Values) (view.Move, error) {
+	all, kind := p.Targets(), organism.FaultType(form.Get("type"))
+	names, err := view.Names(form.Get("target"), "gene or signal", slices.Concat(all[0].Names, all[1].Names))
+	if err != nil {
+		return view.Move{}, err
+	} else if len(names) != 1 {
+		return view.Move{}, errors.New("name the one gene or signal that is broken")
+	}
+	state := "on"
+	switch isSignal := slices.Contains(all[1].Names, names[0]); {
+	case isSignal && kind != organism.Persist:
+		return view.Move{}, fmt.Errorf("the signal %s is no gene: choose “signal stuck on”", names[0])
+	case !isSignal && kind == organism.Persist:
+		return view.Move{}, fmt.Errorf("the gene %s is no signal: choose “gene stuck on” or “gene stuck off”", names[0])
+	case kind == organism.LockLow:
+		state = "off"
+	}
+	confirm := fmt.Sprintf("Commit to %s stuck %s (%s)? A diagnosis is final, and you will not learn whether it is right until the end.", names[0], state, kind)
+	return view.One(organism.ToolDiagnose, organism.Diagnosis{Target: names[0], Type: kind}, confirm), nil
+}
+
+func (p *page) predict(form url.Values) (view.Move, error) {
+	answer := organism.Prediction{TaskID: form.Get("task"), Prediction: organism.Readings{}}
+	var said []string
+	for _, label := range p.Info.Phenotypes {
+		value, err := view.Number(form.Get("value:"+label), label, 0, 1)
+		if err != nil {
+			return view.Move{}, err
+		}
+		answer.Prediction[label], said = value, append(said, label+" "+view.Fixed(-1, value))
+	}
+	return view.One(organism.ToolPredict, answer, "Answer "+strings.Join(said, ", ")+"? An answer cannot be changed."), nil
+}
+
+func account(form url.Values) string {
+	return strings.TrimSpace(strings.ReplaceAll(form.Get("text"), "\r\n", "\n"))
+}
+
+func (p *page) network(form url.Values) (network organism.Network, err error) {
+	for _, label := range p.Info.Phenotypes {
+		for _, direction := range []string{organism.Activates, organism.Inhibits} {
+			genes, unread := view.Names(form.Get(direction+":"+label), "gene", p.Info.GeneNames)
+			if unread != nil {
+				err = errors.Join(err, fmt.Errorf("in the network, for %s, %w", label, unread))
+			}
+			for _, gene := range genes {
+				network.Edges = append(network.Edges, organism.Edge{Gene: gene, Phenotype: label, Direction: direction})
+			}
+		}
+	}
+	return network, err
+}
+
+// end first sends an account or a network that has been typed and not sent.
+func (p *page) end(form url.Values) (move view.Move, err error) {
+	var sent, undone []string
+	if text := account(form); text != "" && text != p.Hypothesis {
+		move.Calls, sent = append(move.Calls, view.Call{Tool: organism.ToolHypothesis, Arguments: map[string]string{"text": text}}), append(sent, "account")
+	}
+	network, err := p.network(form)
+	if network.Edges != nil && !p.HasNetwork {
+		move.Calls, sent = append(move.Calls, view.Call{Tool: organism.ToolNetwork, Arguments: network}), append(sent, "network")
+	}
+	if p.Diagnose && p.Diagnosis == nil {
+		undone = append(undone, "the diagnosis")
+	}
+	if p.Rescue && p.treatments == nil {
+		undone = append(undone, "the rescue")
+	}
+	if p.Predict && (p.TasksLeft() > 0 || p.Open() != nil) {
+		undone = append(undone, "each unanswered task")
+	}
+	if undone != nil {
+		move.Confirm = "This leaves " + strings.Join(undone, " and ") + " at a score of 0. "
+	}
+	if sent != nil {
+		move.Confirm += "Your " + strings.Join(sent, " and ") + " will be submitted first. "
+	}
+	move.Calls, move.Confirm = append(move.Calls, view.Call{Tool: world.EndTool}), move.Confirm+"End the episode and see the truth?"
+	return move, err
 }

@@ -26,10 +26,12 @@ type page struct {
 	diagnosedAt int // the call
 	Hypothesis  string
 	HasNetwork  bool
+	treatments  []treatment
 
 	Fault         *organism.TrueFault
 	Alternatives  int
 	DiagnosisMark float64
+	Treatment     *treatment
 }
 
 // asked is the part of the settings that the templates need.
@@ -90,7 +92,7 @@ func (p *page) spell(doses organism.Interventions) string {
 func read(e *view.Episode) (view.Page, error) {
 	c := organism.NewConfig(e.Settings)
 	p := &page{
-		Measurements: view.Measurements{Episode: e, High: 1, Tolerance: organism.Tolerance},
+		Measurements: view.Measurements{Episode: e, High: 1, Tolerance: organism.Tolerance, Closeness: "The prediction score is the share that lie in it."},
 		asked:        asked{c.Rules, c.NumTasks, c.Disease, c.Predict, c.Diagnose, c.Rescue},
 		places:       map[string]int{}, notes: map[int]view.Note{},
 	}
@@ -103,9 +105,10 @@ func read(e *view.Episode) (view.Page, error) {
 	if e.Scored() {
 		errs = append(errs, p.readTruth())
 		p.readBelief(e.Record.Audit)
+		p.findTreatment()
 	}
 	result := p.Page(p, p.notes)
-	result.Arguments = p.arguments
+	result.Move = p.move
 	return result, errors.Join(errs...)
 }
 
@@ -118,9 +121,12 @@ func (p *page) readInfo() error {
 		p.places[signal.Label] = len(p.Info.GeneNames) + 2*i + 1
 	}
 	for _, label := range p.Info.Phenotypes {
-		out := view.Output{Label: label, Rest: p.Info.Baseline[label], Aberrant: slices.Contains(p.Info.Aberrant, label)}
+		out := view.Output{Label: label, Rest: p.Info.Baseline[label]}
+		if slices.Contains(p.Info.Aberrant, label) {
+			out.Flag = "aberrant"
+		}
 		if healthy, known := p.Info.HealthyRanges[label]; known {
-			out.Healthy = healthy[:]
+			out.Band = healthy[:]
 		}
 		p.Outputs = append(p.Outputs, out)
 	}
@@ -131,19 +137,20 @@ func (p *page) readCall(i int, call record.Call) (err error) {
 	if call.Refused {
 		return nil
 	}
-	var text string
+	var label, text string
 	switch call.Tool {
 	case organism.ToolExperiment, organism.ToolRescue:
 		return p.readMeasurement(i, call)
 	case organism.ToolNextTask:
 		var next organism.NextTask
-		err, text = json.Unmarshal(call.Result, &next), "none is left"
+		err, label, text = json.Unmarshal(call.Result, &next), "Next task", "none is left"
 		if next.PosedTask != nil {
 			doses := organism.Interventions{}
 			for name, verb := range next.Interventions {
 				doses[name] = verb.Type
 			}
-			p.prediction(next.TaskID).Label, text = p.spell(doses), next.TaskID+": "+p.spell(doses)
+			label, text = strings.Replace(next.TaskID, "task_", "Task ", 1), p.spell(doses)
+			p.prediction(next.TaskID).Label = text
 		}
 	case organism.ToolPredict:
 		var read organism.Prediction
@@ -151,21 +158,21 @@ func (p *page) readCall(i int, call record.Call) (err error) {
 		err = errors.Join(json.Unmarshal(call.Read, &read), json.Unmarshal(call.Result, &receipt))
 		task := p.prediction(read.TaskID)
 		task.Answer, task.Truth = p.values(read.Prediction), p.values(receipt.TruePhenotypes)
-		text = read.TaskID + ": " + view.Values(task.Answer)
+		label, text = strings.Replace(read.TaskID, "task_", "Answer ", 1), view.Values(task.Answer)
 	case organism.ToolDiagnose:
 		p.Diagnosis, p.diagnosedAt = new(organism.Diagnosis), i
 		err = json.Unmarshal(call.Read, p.Diagnosis)
-		text = string(p.Diagnosis.Type) + " on " + p.Diagnosis.Target
+		label, text = "Diagnosis", string(p.Diagnosis.Type)+" on "+p.Diagnosis.Target
 	case organism.ToolHypothesis:
 		var sent struct{ Text string }
 		_ = json.Unmarshal(call.Arguments, &sent) // another spelling is still shown as it was sent
-		p.Hypothesis, text = sent.Text, sent.Text
+		p.Hypothesis, label, text = sent.Text, "Account", sent.Text
 	case organism.ToolNetwork:
 		var read organism.Network
 		err, p.HasNetwork = json.Unmarshal(call.Read, &read), true
-		text = view.Count(len(read.Edges)) + " edges"
+		label, text = "Network", view.Plural(len(read.Edges), "edge")
 	}
-	p.notes[i] = view.Note{Text: text}
+	p.notes[i] = view.Note{Label: label, Text: text}
 	return err
 }
 
@@ -177,6 +184,7 @@ func (p *page) readMeasurement(i int, call record.Call) error {
 	}
 	r := view.Reading{Call: i, Note: view.Note{Text: p.spell(read.Interventions)}, Values: p.values(result.Phenotypes), Marked: call.Tool == organism.ToolRescue}
 	if r.Marked {
+		p.treatments = append(p.treatments, treatment{Number: len(p.Readings) + 1, Text: r.Text, Reading: r.Values, doses: read.Interventions})
 		p.Marks, r.Badges = "treatment", []view.Badge{{Text: "treatment", Tone: "accent"}}
 	}
 	if result.Status != organism.Converged {
@@ -193,14 +201,4 @@ func (p *page) prediction(id string) *view.Prediction {
 		i, p.Predictions = len(p.Predictions), append(p.Predictions, view.Prediction{ID: id})
 	}
 	return &p.Predictions[i]
-}
-
-// LastRescue is the latest treatment tried, or nil.
-func (p *page) LastRescue() *view.Reading {
-	for _, r := range slices.Backward(p.Readings) {
-		if r.Marked {
-			return &r
-		}
-	}
-	return nil
 }

@@ -2,7 +2,6 @@ package views
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,35 +30,114 @@ func (p *page) readTruth() error {
 	return err
 }
 
-// readBelief follows the audit's belief in the true fault.
+// readBelief follows the audit's belief in the true fault. As in the verdict,
+// evidence is sufficient only if it still was at the diagnosis.
 func (p *page) readBelief(audit *record.Audit) {
 	if audit == nil || audit.Prior == nil || len(audit.Steps) != len(p.Readings) {
 		return
 	}
-	b := &view.Belief{After: []float64{*audit.Prior}, Committed: -1}
+	b := &view.Belief{In: "true fault", After: []float64{*audit.Prior}}
 	for _, step := range audit.Steps {
 		if step.Belief == nil {
 			return
 		}
 		b.After = append(b.After, *step.Belief)
 	}
+	judged, when := len(p.Readings), "at the end"
 	if p.Diagnosis != nil {
-		b.Committed, _ = p.Before(p.diagnosedAt)
+		judged, _ = p.Before(p.diagnosedAt)
+		b.Answered, when = &view.Event{After: judged, Text: "diagnosed after " + view.Count(judged)}, "at the diagnosis"
 	}
-	p.Belief, b.Clear = b, slices.IndexFunc(b.After, func(belief float64) bool { return belief >= record.Sufficient })
-	if b.Clear > 0 {
-		r := &p.Readings[b.Clear-1]
+	p.Belief = b
+	if verdict, given := audit.Verdicts["diagnosis"]; b.After[judged] < record.Sufficient || given && verdict.Belief < record.Sufficient {
+		b.Remark = "not sufficient " + when
+		return
+	}
+	since := judged
+	for since > 0 && b.After[since-1] >= record.Sufficient {
+		since--
+	}
+	b.Clear = &view.Event{Text: "sufficient before any experiment"}
+	if since > 0 {
+		b.Clear = &view.Event{After: since, Text: "sufficient after experiment " + view.Count(since)}
+		r := &p.Readings[since-1]
 		r.Badges = append(r.Badges, view.Badge{Text: "evidence now sufficient", Tone: "good"})
 	}
 }
 
-func draw(ctx context.Context, e *view.Episode) (view.Drawing, error) {
+// A treatment is one attempt at a rescue.
+type treatment struct {
+	Number         int // as an experiment
+	Text           string
+	Reading, Exact []float64 // with noise, and without it if the organism can be rebuilt
+	doses          organism.Interventions
+}
+
+// findTreatment picks the attempt that was scored. If the best counts, only the organism can say which that is.
+func (p *page) findTreatment() {
+	if len(p.treatments) == 0 {
+		return
+	}
+	attempts := p.treatments
+	if !p.Rules.BestRescue {
+		attempts = attempts[len(attempts)-1:]
+	}
+	p.Treatment = &attempts[len(attempts)-1]
+	if p.removeNoise(attempts) != nil {
+		return // and the card says that it shows a reading
+	}
+	restored := func(t treatment) (n int) {
+		for i, g := range p.Gauges(t.Exact) {
+			if p.Outputs[i].Flag != "" && !g.Outside {
+				n++
+			}
+		}
+		return n
+	}
+	p.Treatment = new(slices.MaxFunc(attempts, func(a, b treatment) int { return restored(a) - restored(b) }))
+}
+
+func (p *page) removeNoise(attempts []treatment) error {
+	env, err := p.Env()
+	if err != nil {
+		return err
+	}
+	condition := env.Condition.(*organism.Condition)
+	instance, err := condition.Draw(p.Context, env.Key(p.Record.Seed))
+	if err != nil {
+		return err
+	}
+	reader, bench := organism.NewReader(instance.Organism), organism.NewBench(condition.Config, instance)
+	for i, attempt := range attempts {
+		var doses []organism.Dose
+		for name, verb := range attempt.doses {
+			dose, err := reader.Dose(name, string(verb))
+			if err != nil {
+				return err
+			}
+			doses = append(doses, dose)
+		}
+		doses, err = reader.Combine(doses)
+		if err != nil {
+			return err
+		}
+		attempts[i].Exact = p.values(instance.Label(bench.Measure(doses).Exact))
+	}
+	return nil
+}
+
+// Misled reports whether noise put a treatment's reading on the other side of a healthy range's edge.
+func (p *page) Misled(t *treatment) bool {
+	return !slices.EqualFunc(p.Gauges(t.Reading), p.Gauges(t.Exact), func(a, b view.Gauge) bool { return a.Outside == b.Outside })
+}
+
+func draw(e *view.Episode) (view.Drawing, error) {
 	env, err := e.Env()
 	if err != nil {
 		return view.Drawing{}, err
 	}
 	var truth organism.Truth
-	o, err := env.Condition.(*organism.Condition).Organism(ctx, env.Key(e.Record.Seed))
+	o, err := env.Condition.(*organism.Condition).Organism(e.Context, env.Key(e.Record.Seed))
 	if err := errors.Join(err, json.Unmarshal(e.Record.Truth, &truth)); err != nil {
 		return view.Drawing{}, fmt.Errorf("the organism cannot be rebuilt: %w", err)
 	}

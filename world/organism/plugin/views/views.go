@@ -9,8 +9,11 @@ import (
 	"luca/world/organism"
 )
 
-//go:embed *.html *.css *.js
+//go:embed *.html *.css
 var files embed.FS
 
 // View starts a player in disease mode, where there is the most to do.
-var View = view.View{Files: files, Opening: organism.ToolInfo, Start: world.Settings{"tier": "", "mode": "disease", "genes": ""}, Read: read, Draw: draw}
+var View = view.View{
+	Files: files, Read: read, Draw: draw, Opening: organism.ToolInfo, Start: world.Settings{"tier": "", "mode": "disease", "genes": ""},
+	Scores: []string{world.Earned, world.Composite, "prediction", "skill", "diagnosis", "rescue"},
+}

@@ -1,0 +1,9 @@
+package plugin
+
+import (
+	"luca/view"
+	"luca/world/pathway/plugin/views"
+)
+
+// View implements view.World.
+func (World) View() view.View { return views.View }
