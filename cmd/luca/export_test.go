@@ -76,6 +76,7 @@ func TestAnExportIsAsGoodAsADatabase(t *testing.T) {
 		{edited(line, "audit.gaps.reward.reader", 0.123), "audit"},
 		{edited(line, "audit.steps.0.gain_bits", 9), "audit"},
 		{edited(line, "prompt", "Another."), "prompt_hash"},
+		{edited(line, "scores.composite", nil), "is null"},
 		{edited(line, "status", "fine"), "not a status"},
 		{edited(onFile, "mode", "disease"), "by its settings"},
 		{edited(onFile, "file_content", "{}"), "digest"},

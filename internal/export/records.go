@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"regexp"
 	"slices"
 	"unicode/utf8"
@@ -86,21 +87,18 @@ func Read(in io.Reader) iter.Seq2[*record.Record, error] {
 var digest = regexp.MustCompile(`^[0-9a-f]{24}$`)
 
 func decode(line json.RawMessage) (*record.Record, error) {
-	notWhole := errors.New("it is not a whole record, as `luca export` writes one on each line with no --table or --format")
-	if line[0] != '{' {
-		return nil, notWhole
+	if line[0] != '{' || !gjson.GetBytes(line, "settings").IsObject() || !gjson.GetBytes(line, "calls").IsArray() {
+		return nil, errors.New("it is not a whole record, as `luca export` writes one on each line with no --table or --format")
 	}
 	var read struct {
 		record.Record
 		shared
 	}
-	err := json.Unmarshal(line, &read)
-	r := &read.Record
-	if r.Group == nil || r.Calls == nil || r.World == "" {
-		return nil, notWhole
-	} else if err != nil {
+	if err := json.Unmarshal(line, &read); err != nil {
 		return nil, err
 	}
+	r := &read.Record
+	r.Meta.Started = r.Meta.Started.UTC()
 	r.GivenLabel, r.Prompt, r.FileContent = read.shared.GivenLabel, read.shared.Prompt, read.FileBytes
 	if read.FileText != "" {
 		r.FileContent = []byte(read.FileText)
@@ -108,6 +106,10 @@ func decode(line json.RawMessage) (*record.Record, error) {
 	switch {
 	case !digest.MatchString(r.ID):
 		return nil, fmt.Errorf("%.40q is not an id", r.ID)
+	case r.World == "":
+		return nil, errors.New("it names no world")
+	case hasNull(line, "scores") || hasNull(line, "measures"): // which would be read as 0
+		return nil, errors.New("one of its scores or measures is null")
 	case !slices.Contains([]record.Status{record.Scored, record.Failed, record.Skipped, record.Unfinished}, r.Status):
 		return nil, fmt.Errorf("%.40q is not a status", r.Status)
 	case (r.Status == record.Scored) != (r.Scores != nil):
@@ -120,6 +122,10 @@ func decode(line json.RawMessage) (*record.Record, error) {
 		return nil, errors.New("its file's content does not match its digest")
 	}
 	return r, checkRepeated(line, r)
+}
+
+func hasNull(line json.RawMessage, object string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(gjson.GetBytes(line, object).Map())), func(value gjson.Result) bool { return value.Type == gjson.Null })
 }
 
 // checkRepeated compares the settings with their copies at the top level, which are what a data frame shows.

@@ -49,7 +49,10 @@ func inspect(path string, writing bool) (fileState, error) {
 	log, access := sizeOf(walPath(path)), queryOnly
 	if log > 0 {
 		access = readOnly
-	} else if log < 0 && !writing && !writable(path) {
+	} else if log < 0 && !writable(path) {
+		if writing {
+			return fileState{}, errors.New("it is read-only, and this command writes: give it a copy of your own")
+		}
 		access = immutable
 	}
 	state, err := inspectBy(path, access)
