@@ -3,8 +3,11 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -67,6 +70,7 @@ tools and scores. Refused calls are left out, and the rest are spelt as their sc
 				return err
 			}
 		}
+		signal.Ignore(syscall.SIGPIPE) // so that an export's temporary database is deleted after `| head` too
 		db, filter, err := selected.open()
 		if err != nil {
 			return err
@@ -87,7 +91,10 @@ tools and scores. Refused calls are left out, and the rest are spelt as their sc
 		if err == nil && n == 0 {
 			return errNoEpisodes
 		}
-		return cmp.Or(err, out.Flush())
+		if err = cmp.Or(err, out.Flush()); errors.Is(err, syscall.EPIPE) {
+			return nil
+		}
+		return err
 	}
 	return cmd
 }

@@ -64,7 +64,7 @@ of one id are a conflict, and then nothing is merged. Merging again changes noth
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d added, %d replaced an error, %d already there\n", merged.Added, merged.Replaced, merged.Kept)
 		if merged.Pending > 0 {
-			cmd.PrintErrf("%d of them are in error or unfinished, and can go on from here.\n", merged.Pending)
+			cmd.PrintErrf("%d of them are in error or unfinished.\n", merged.Pending)
 		}
 		return err
 	}

@@ -20,7 +20,7 @@ func newShow() *cobra.Command {
 	}
 	path := addDBFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		db, err := store.Read(*path)
+		db, err := openSource(cmd.Context(), *path, store.Read)
 		if err != nil {
 			return err
 		}

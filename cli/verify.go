@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,11 +74,8 @@ func replayAll(cmd *cobra.Command, db *store.DB, filter store.Filter, withAudits
 	err := forEachRecord(cmd.Context(), db, filter, func(ctx context.Context, r *record.Record, envOf envFunc) error {
 		audited, whole := withAudits && r.Audit != nil, true
 		env, err := envOf()
-		if err == nil && r.Prompt != "" && record.Digest([]byte(r.Prompt)) != r.PromptHash {
-			err = errors.New("its prompt does not match its prompt_hash")
-		}
 		if err == nil {
-			err = env.Verify(ctx, r)
+			err = cmp.Or(env.Verify(ctx, r), checkHashes(r))
 		}
 		if err == nil && audited {
 			whole, err = runner.Verify(ctx, env, r)
@@ -113,10 +111,21 @@ func replayAll(cmd *cobra.Command, db *store.DB, filter store.Filter, withAudits
 		text += fmt.Sprintf("%d audits made again, and all match\n", audits)
 	}
 	if inPart > 0 {
-		text += fmt.Sprintf("%d audits are by another version of the reference, so only their own consistency was checked: `luca audit` renews them\n", inPart)
+		text += fmt.Sprintf("%d audits are by another version of the reference or another kind of CPU, and were checked only in part: `luca audit --again` renews them\n", inPart)
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), text)
 	return err
+}
+
+func checkHashes(r *record.Record) error {
+	served := r.AgentSettings["via"] != "" // and so its id is random
+	switch {
+	case r.Prompt != "" && record.Digest([]byte(r.Prompt)) != r.PromptHash:
+		return errors.New("its prompt does not match its prompt_hash")
+	case !served && r.ID != record.ID(r.Key(), r.Instance, r.Repeat):
+		return errors.New("its id does not follow from its condition, agent, instance and repeat")
+	}
+	return nil
 }
 
 // checkComplete looks for each episode that a study plans, in the groups and on the instances that a filter picks.
@@ -152,6 +161,6 @@ func checkComplete(out io.Writer, db *store.DB, s *study.Study, filter store.Fil
 	case lacking > 0:
 		return fmt.Errorf("%d of the study's %d episodes are missing or in error: `luca run` plays them", lacking, planned)
 	}
-	_, err := fmt.Fprintf(out, "All %d episodes of the study are there\n", planned)
+	_, err := fmt.Fprintf(out, "All %d episodes of the study are there, and only they are checked\n", planned)
 	return err
 }

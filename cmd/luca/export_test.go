@@ -77,6 +77,7 @@ func TestAnExportIsAsGoodAsADatabase(t *testing.T) {
 		{edited(line, "audit.steps.0.gain_bits", 9), "audit"},
 		{edited(line, "prompt", "Another."), "prompt_hash"},
 		{edited(line, "scores.composite", nil), "is null"},
+		{edited(line, "agent", "another"), "its id"},
 		{edited(line, "status", "fine"), "not a status"},
 		{edited(onFile, "mode", "disease"), "by its settings"},
 		{edited(onFile, "file_content", "{}"), "digest"},
@@ -96,6 +97,7 @@ func TestAnExportIsAsGoodAsADatabase(t *testing.T) {
 
 func TestTidyTablesAgreeWithTheRecords(t *testing.T) {
 	s := inProgress(t)
+	s.run("run --world pathway --genes 4 --agent random --seeds 0")
 	tables := map[string]gjson.Result{}
 	for _, name := range []string{"episodes", "experiments", "turns"} {
 		tables[name] = asList(s.run("export --table " + name))
@@ -172,7 +174,7 @@ func TestExportedConversationsPassTheirSchemasAndReplay(t *testing.T) {
 	s := inProgress(t)
 	s.run("rm --agent heuristic --yes") // which is private
 	s.run("rm --file organism.json --yes")
-	for _, condition := range []string{"--tier easy --mode disease --budget 4", "--world circuit"} {
+	for _, condition := range []string{"--tier easy --mode disease --budget 4", "--world circuit", "--world pathway --genes 4"} {
 		s.run("run --agent bayes --agent random --split train --seeds 0 " + condition)
 	}
 	records := asList(s.run("export --status scored"))

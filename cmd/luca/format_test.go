@@ -20,7 +20,7 @@ import (
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	for format := 1; format <= store.FormatVersion; format++ {
 		samples, _ := filepath.Glob(fmt.Sprintf("testdata/format-%d*.db", format))
-		if samples == nil && format == 1 {
+		if samples == nil {
 			t.Errorf("format %d has no sample: TestWriteSample makes one", format)
 		}
 		for _, sample := range samples {

@@ -20,7 +20,7 @@ import (
 
 var (
 	sampleBinary = flag.String("sample-binary", "", "the released `binary` with which TestWriteSample writes")
-	samplePath   = flag.String("sample", "", "the whole `path` that it writes to, less .db and .jsonl")
+	samplePath   = flag.String("sample", "", "the `path` that it writes to, less .db and .jsonl")
 )
 
 // sampleStudy has a model for each API, one of them labelled.
@@ -127,7 +127,9 @@ func (s sampler) experiment() int64 {
 	return gjson.Get(gjson.Get(reply, "result.content.0.text").Str, "budget_remaining").Int()
 }
 
-// TestWriteSample makes the sample of a format that is about to be released.
+// TestWriteSample makes the sample of a format that is about to be released:
+//
+//	go test ./cmd/luca -run WriteSample -sample-binary $PWD/luca -sample testdata/format-N-in-progress
 func TestWriteSample(t *testing.T) {
 	if *samplePath == "" {
 		t.Skip("writes only when given -sample and -sample-binary")

@@ -8,7 +8,7 @@ import (
 	"luca/world"
 )
 
-var stepColumns = []string{"gain_bits", "best_bits", "belief"}
+var stepColumns = []string{"gain_bits", "best_bits", "belief", "reader_score"}
 
 // Experiments has a row for each experiment that was carried out. The audit
 // values a call as a whole, so of several in one call only the last has its worth.
@@ -108,5 +108,6 @@ func (r Row) addStep(step *record.Step) {
 		r.add("gain_bits", step.Gain)
 		r.add("best_bits", step.Best)
 		r.optional("belief", step.Belief)
+		r.optional("reader_score", step.Reader)
 	}
 }

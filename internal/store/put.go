@@ -13,11 +13,9 @@ import (
 // write, as do Flush and Close. The record must not change afterwards.
 func (db *DB) Queue(r *record.Record) error { return db.enqueue(encode(r).put) }
 
-// QueueRepeat is Queue for a record that is the next repeat of its instance,
-// whatever repeat it names. One that replaces another keeps that one's repeat.
-func (db *DB) QueueRepeat(r *record.Record) error { return db.enqueue(encode(r).putRepeat) }
-
-// PutRepeat is QueueRepeat, and returns once the record is on disk or has failed.
+// PutRepeat is Queue for a record that is the next repeat of its instance, whatever
+// repeat it names; one that replaces another keeps that one's repeat. It returns
+// once the record is on disk or has failed.
 func (db *DB) PutRepeat(r *record.Record) error { return db.perform(encode(r).putRepeat) }
 
 // QueueAudit stores an episode's audit soon, in place of any earlier one.
