@@ -99,7 +99,7 @@ func decode(line json.RawMessage) (*record.Record, error) {
 	}
 	r := &read.Record
 	r.Meta.Started = r.Meta.Started.UTC()
-	r.GivenLabel, r.Prompt, r.FileContent = read.shared.GivenLabel, read.shared.Prompt, read.FileBytes
+	r.GivenLabel, r.Prompt, r.FileContent = read.GivenLabel, read.shared.Prompt, read.FileBytes
 	if read.FileText != "" {
 		r.FileContent = []byte(read.FileText)
 	}

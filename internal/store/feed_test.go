@@ -30,7 +30,8 @@ func TestFeedFollowsAnotherWriter(t *testing.T) {
 		var got []string
 		writes = append(writes, writer.Flush(), feed.Next(func(s *record.Summary) {
 			version := 0
-			if groups[s.Group] = true; s.Audit != nil {
+			groups[s.Group] = true
+			if s.Audit != nil {
 				version = s.Audit.Version
 			}
 			got = append(got, fmt.Sprint(s.ID, " ", s.Status, " ", version))

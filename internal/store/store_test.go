@@ -62,7 +62,8 @@ func contents(t *testing.T, db *store.DB) string {
 		if r.Audit != nil {
 			line += fmt.Sprint(":audit", r.Audit.Version, len(r.Audit.Steps))
 		}
-		if lines = append(lines, line); string(r.FileContent) != "the file" {
+		lines = append(lines, line)
+		if string(r.FileContent) != "the file" {
 			t.Errorf("%s has lost its file", r.ID)
 		}
 	}
