@@ -92,3 +92,11 @@ func endStdio(cmd *cobra.Command, stdio *server.Stdio) error {
 	cmd.PrintErrf("The episode is scored: luca show %s\n", stdio.ID)
 	return nil
 }
+
+// noteUnattributed counts the unfinished episodes that no table can.
+func noteUnattributed(cmd *cobra.Command, db *store.DB) {
+	if n, err := db.Unattributed(); err == nil && n > 0 {
+		cmd.PrintErrf("Unfinished episodes of an earlier `luca mcp`: %d. It did not store whose they are, so they are in no table. "+
+			"Run each one's command again to go on with it, or with --end to score it.\n", n)
+	}
+}

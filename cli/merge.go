@@ -58,6 +58,7 @@ of one id are a conflict, and then nothing is merged. Merging again changes noth
 		var merged store.Merged
 		if err = db.Claim(); err == nil {
 			merged, err = db.Merge(cmd.Context(), open, sources...)
+			noteUnattributed(cmd, db)
 		}
 		if err := cmp.Or(err, db.Close()); err != nil {
 			return err

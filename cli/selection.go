@@ -70,7 +70,13 @@ func addSelectionFlags(cmd *cobra.Command) *selection {
 
 // open checks the flags, then opens the database or export for reading.
 func (s *selection) open() (*store.DB, store.Filter, error) {
-	return s.openWith(func(path string) (*store.DB, error) { return openSource(s.cmd.Context(), path, store.Read) })
+	return s.openWith(func(path string) (*store.DB, error) {
+		db, err := openSource(s.cmd.Context(), path, store.Read)
+		if err == nil {
+			noteUnattributed(s.cmd, db)
+		}
+		return db, err
+	})
 }
 
 func (s *selection) openWith(open func(path string) (*store.DB, error)) (*store.DB, store.Filter, error) {

@@ -3,14 +3,17 @@ package episode_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
 	"luca/agent"
 	"luca/episode"
 	"luca/record"
+	"luca/world"
 	_ "luca/world/all"
 	"luca/world/organism"
 )
@@ -99,5 +102,82 @@ func TestAPrivateRecordNeedsItsSecret(t *testing.T) {
 	}
 	if env, err := episode.EnvOf(r, secret); err != nil || env.Verify(t.Context(), r) != nil {
 		t.Errorf("with the secret: %v", err)
+	}
+}
+
+// fragile is a world whose referee panics at a call of the tool "bug".
+type fragile struct {
+	world.World
+	world.Condition
+	world.Episode
+}
+
+func (f fragile) Configure(settings world.Settings, file []byte) (_ world.Condition, err error) {
+	f.Condition, err = f.World.Configure(settings, file)
+	return f, err
+}
+
+func (f fragile) Open(ctx context.Context, key world.Key) (_ world.Episode, err error) {
+	f.Episode, err = f.Condition.Open(ctx, key)
+	return f, err
+}
+
+func (f fragile) Call(tool string, arguments json.RawMessage) world.Reply {
+	if tool == "bug" {
+		panic("the referee's bug")
+	}
+	return f.Episode.Call(tool, arguments)
+}
+
+func TestAPanicEndsOneEpisodeAndIsBlamedOnItsOwner(t *testing.T) {
+	env, err := episode.NewEnv(fragile{World: organism.World{}}, nil, nil, "", episode.Secret{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, player := range map[string]agent.Agent{
+		"scored crashed panic: the agent's bug, in luca/episode_test.": agent.Func(func(context.Context, agent.Episode) error { panic("the agent's bug") }),
+		"error error panic: the harness's bug": episode.HarnessFunc(func(context.Context, agent.Episode) (record.Notes, error) {
+			panic("the harness's bug")
+		}),
+		"error error panic: the referee's bug": agent.Func(func(_ context.Context, e agent.Episode) error {
+			if !e.Call("bug", nil).Done {
+				t.Error("the episode went on")
+			}
+			return nil
+		}),
+	} {
+		live, err := env.Start(t.Context(), "id", env.Group("agent", nil), 0, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var stored []string
+		err = live.Keep(episode.Storage{Put: func(r *record.Record) error {
+			stored = append(stored, fmt.Sprint(r.Status, " ", r.Ending, " ", r.Detail))
+			return nil
+		}})
+		_, _ = live.Play(t.Context(), player)
+		if live.End(nil); err != nil || len(stored) != 1 || !strings.HasPrefix(stored[0], want) {
+			t.Errorf("stored %q, want %q", stored, want)
+		}
+	}
+}
+
+func TestHalfASurrogatePairExportsAsValidUnicodeAndReplays(t *testing.T) {
+	env, live := begin(t, episode.Secret{})
+	live.Call(organism.ToolHypothesis, []byte(`{"text":"\ud83e \udd80 \uD83E\uDD80 \\ud83e"}`))
+	for _, arguments := range []string{`{"interventions":[["\ud83e"]]}`, `{"\ud83e\u0041":1}`, `["\ud83e"]`, `"\ud83e"`, `{"text":7,"x":"\ud83e`} {
+		live.Call(organism.ToolExperiment, []byte(arguments))
+	}
+	stored := live.End(nil)
+	text := stored.Export()
+	if !bytes.Contains(text, []byte(`"\ufffd \ufffd \uD83E\uDD80 \\ud83e"`)) || regexp.MustCompile(`[^\\]\\ud83e`).Match(text) {
+		t.Errorf("%s", text)
+	}
+	var exported record.Record
+	if err := json.Unmarshal(text, &exported); err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(env.Verify(t.Context(), stored), env.Verify(t.Context(), &exported)); err != nil || record.Difference(stored, &exported) != "" {
+		t.Errorf("%v: they differ in %q", err, record.Difference(stored, &exported))
 	}
 }

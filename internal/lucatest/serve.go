@@ -20,7 +20,8 @@ type Server struct {
 	// Stop shuts it down, and returns its finished process. The test's end does the same.
 	Stop func() *os.ProcessState `json:"-"`
 	// Kill ends it with no chance to tidy up.
-	Kill func() `json:"-"`
+	Kill    func()      `json:"-"`
+	Process *os.Process `json:"-"`
 }
 
 // Serve starts `luca serve` in dir, on a free port.
@@ -48,7 +49,7 @@ func ServeWith(tb testing.TB, cmd *exec.Cmd) *Server {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	s := &Server{Stop: sync.OnceValue(func() *os.ProcessState {
+	s := &Server{Process: cmd.Process, Stop: sync.OnceValue(func() *os.ProcessState {
 		stdin.Close()
 		if err := cmd.Wait(); err != nil {
 			tb.Errorf("luca serve: %v", err)

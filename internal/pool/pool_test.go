@@ -1,12 +1,19 @@
 package pool
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
+	"luca/audit"
+	"luca/episode"
+	"luca/internal/store"
 	"luca/world"
 	_ "luca/world/all"
 	"luca/world/circuit"
@@ -85,4 +92,102 @@ func TestSkippedInstanceIsRefusedWithoutItsSeed(t *testing.T) {
 		}
 	}
 	t.Error("no instance was skipped")
+}
+
+// counted is a world that counts the instances that it draws.
+type counted struct {
+	world.World
+	world.Condition
+	draws *atomic.Int32
+}
+
+func (c counted) Configure(settings world.Settings, file []byte) (_ world.Condition, err error) {
+	c.Condition, err = c.World.Configure(settings, file)
+	return c, err
+}
+
+func (c counted) Open(ctx context.Context, key world.Key) (world.Episode, error) {
+	c.draws.Add(1)
+	return c.Condition.Open(ctx, key)
+}
+
+func TestRolloutsOfASeedShareOneInstanceWhileTheyLast(t *testing.T) {
+	w := counted{World: organism.World{}, draws: new(atomic.Int32)}
+	pool := New(Config{Limits: DefaultLimits, World: func(string) (world.World, error) { return w, nil }})
+	var group sync.WaitGroup
+	sessions, readings := make([]*Session, 8), make([]string, 8)
+	for i := range sessions {
+		group.Go(func() {
+			sessions[i], _ = pool.Open(t.Context(), Request{Seed: new(int64(i % 2))})
+			heap()
+			reply, _ := sessions[i].Call(organism.ToolExperiment, []byte(`{"interventions": []}`))
+			readings[i] = string(reply.JSON)
+		})
+	}
+	group.Wait()
+	if w.draws.Load() != 2 || readings[0] != readings[6] || readings[0] == readings[1] {
+		t.Errorf("%d draws gave %q", w.draws.Load(), readings)
+	}
+	for _, session := range sessions {
+		_, _ = session.End(nil)
+	}
+	heap()
+	if _, err := pool.Open(t.Context(), Request{Seed: new(int64(0))}); err != nil || w.draws.Load() != 3 {
+		t.Errorf("the instance was kept after its last rollout: %v", err)
+	}
+}
+
+func TestJournalIsNotPlayedOnAnotherInstance(t *testing.T) {
+	db, err := store.Create(filepath.Join(t.TempDir(), "luca.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	restart := func(secret episode.Secret) (*Pool, error) {
+		pool := New(Config{Limits: DefaultLimits, World: world.Find, Secret: secret, Store: db.PutRepeat, Journal: db})
+		return pool, pool.Restore(t.Context())
+	}
+	pool, _ := restart(episode.Secret{})
+	request := Request{Journal: true, Opening: organism.ToolInfo}
+	played, _ := pool.Open(t.Context(), request)
+	untouched, _ := pool.Open(t.Context(), request)
+	_, _ = played.Call(organism.ToolExperiment, []byte(`{"interventions": []}`))
+	if played.Discard() == nil || untouched.Discard() != nil || pool.Close() != nil {
+		t.Error("only an untouched episode can be discarded")
+	}
+
+	secret, _ := episode.NewSecret("another")
+	if pool, err := restart(secret); err == nil || len(pool.Journaled()) > 0 {
+		t.Errorf("under another secret: %v", err)
+	}
+	pool, err = restart(episode.Secret{})
+	defer pool.Close()
+	if open := pool.Journaled(); err != nil || len(open) != 1 || open[0].Key != played.Key || len(open[0].Calls()) != 2 {
+		t.Errorf("%v: restored %v", err, open)
+	}
+}
+
+// BenchmarkFork copies an episode in which half of the budget is spent, and discards the copy.
+func BenchmarkFork(b *testing.B) {
+	for _, name := range world.Names() {
+		b.Run(name, func(b *testing.B) {
+			pool := New(Config{Limits: DefaultLimits, World: world.Find})
+			parent, err := pool.Open(b.Context(), Request{World: name, Split: "train", Seed: new(int64(0))})
+			for err == nil && parent.live.Spent() < parent.Brief().Budget/2 {
+				var advice audit.Advice
+				if advice, err = parent.ExpertCall(b.Context()); err == nil {
+					_, err = parent.Call(advice.Tool, advice.Arguments)
+				}
+			}
+			if err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				forks, err := parent.Fork(1)
+				if err != nil || forks[0].Discard() != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

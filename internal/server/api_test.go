@@ -1,23 +1,29 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/coder/websocket"
 	"github.com/tidwall/gjson"
 
 	"luca/internal/lucatest"
 	"luca/internal/pool"
 	"luca/internal/routes"
 	"luca/record"
+	"luca/world"
 )
 
 func TestEpisodeIsStoredAsAFurtherRepeat(t *testing.T) {
@@ -345,4 +351,118 @@ func TestOpenAPIDescribesEachRouteAndReply(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEarnedIsTheDefaultReward(t *testing.T) {
+	f := serve(t)
+	const request = `{"mode": "disease", "tasks": "diagnose,rescue", "seed": 5, "split": "train"}`
+	id, _ := f.Open(t, request)
+	_, ended := f.Ask(t, "POST", "/v1/episodes/"+id+"/end", "")
+	// A rescue with no diagnosis adds to the composite, and earns nothing.
+	fault := gjson.Get(ended, "truth.fault")
+	verb := map[string]string{"LOCK_HI": "BLOCK", "LOCK_LO": "BOOST", "PERSIST": "DEACTIVATE"}[fault.Get("type").Str]
+	_, url := f.Open(t, request)
+	c := f.dial(t, "organism", "")
+	c.send("reset", request)
+	innocent := gjson.Get(post(t, url+"/tools/get_organism_info", ""), fmt.Sprintf("gene_names.#(!=%s)", fault.Get("target").Raw))
+	for _, call := range [][2]string{
+		{"submit_malfunction_hypothesis", `{"target_name": ` + innocent.Raw + `, "malfunction_type": "LOCK_HI"}`},
+		{"test_rescue", fmt.Sprintf(`{%s: %q}`, fault.Get("target").Raw, verb)},
+	} {
+		post(t, url+"/tools/"+call[0], call[1])
+		c.call(call[0], call[1])
+	}
+	ended = post(t, url+"/end", "")
+	if expect(t, ended, "reward", "0", "scores.earned", "0"); gjson.Get(ended, "scores.composite").Num == 0 {
+		t.Errorf("the two do not differ: %s", ended)
+	}
+	expect(t, c.call("end_episode", "{}"), "data.reward", "0", "data.observation.scores", gjson.Get(ended, "scores").Raw)
+}
+
+func TestTreatmentsAreNeverPooled(t *testing.T) {
+	f := serve(t)
+	play := func(request, later string) string {
+		id, url := f.Open(t, request)
+		if later != "" {
+			f.Ask(t, "POST", "/v1/episodes/"+id+"/agent", later)
+		}
+		post(t, url+"/tools/end_episode", "")
+		_, late := f.Ask(t, "POST", "/v1/episodes/"+id+"/agent", `{"agent_settings": {"too": "late"}}`)
+		expect(t, late, "code", "gone")
+		_, stored := f.Ask(t, "GET", "/v1/episodes/"+id, "")
+		return stored
+	}
+	play(`{"agent_settings": {"effort": "high", "extra": {"a": 1, "b": 2}, "unset": null}}`, "")
+	play(`{"agent_settings": {"extra": {"b": 2, "a": 1}, "effort": "high"}}`, "")
+	play(`{"agent_settings": {"effort": "low"}}`, "")
+	play(`{"agent_settings": {"effort": "high"}}`, `{"agent_settings": {"effort": "low"}}`)
+	play(`{"agent_settings": {"notes": "two\nlines"}}`, "")
+	expect(t, play(`{"system_prompt": "Be brief."}`, ""), "system_prompt", "Be brief.")
+	play("", `{"system_prompt": "Be brief."}`)
+	play("", "")
+	groups := map[string]int{}
+	for _, r := range f.records(t) {
+		groups[r.Key()]++
+	}
+	if got := fmt.Sprint(slices.Sorted(maps.Values(groups))); got != "[1 1 2 2 2]" {
+		t.Errorf("the groups have %s episodes", got)
+	}
+}
+
+func TestFileComesAsTextOrJSON(t *testing.T) {
+	f := serve(t)
+	for seed := range 2 {
+		id, url := f.Open(t, fmt.Sprintf(`{"world": "pathway", "seed": %d, "file": "\ufefftargets, factors\r\nB, A\r\nC, A & !D\r\nE, B | C\r\n"}`, seed))
+		post(t, url+"/end", "")
+		_, stored := f.Ask(t, "GET", "/v1/episodes/"+id, "")
+		expect(t, stored, "from_file", "true", "seed", fmt.Sprint(seed), "repeat", "0")
+	}
+	file := lucatest.Run(t, t.TempDir(), "organism", "export")
+	_, asJSON := f.Open(t, `{"file": `+file+`}`)
+	_, asText := f.Open(t, `{"file": `+string(record.Encode(file))+`}`)
+	expect(t, post(t, asText+"/tools/get_organism_info", ""), "@this", post(t, asJSON+"/tools/get_organism_info", ""), "error", "")
+}
+
+func TestWorldsDescribeTheirScores(t *testing.T) {
+	_, about := serve(t).Ask(t, "GET", "/v1/worlds/organism", "")
+	expect(t, about, "scores.0", "earned", `score_details.#(name=="collateral").{max,lower_is_better,rewardable}`, `{"max":3,"lower_is_better":true,"rewardable":false}`,
+		`score_details.#(name=="rmse").{max,partial}`, `{"max":null,"partial":true}`, `rewards.#(=="collateral")`, "", `rewards.#(=="skill")`, "skill")
+}
+
+// stalled is a world that never finishes drawing, and says when it starts and gives up.
+type stalled struct {
+	world.World
+	world.Condition
+	events chan string
+}
+
+func (s stalled) Configure(settings world.Settings, file []byte) (_ world.Condition, err error) {
+	s.Condition, err = s.World.Configure(settings, file)
+	return s, err
+}
+
+func (s stalled) Open(ctx context.Context, _ world.Key) (world.Episode, error) {
+	s.events <- "started"
+	<-ctx.Done()
+	s.events <- "gave up"
+	return nil, ctx.Err()
+}
+
+func TestGenerationEndsWhenItsClientGoes(t *testing.T) {
+	w := stalled{World: world.All()[0], events: make(chan string, 2)}
+	f := serve(t, func(_ *Config, c *pool.Config) { c.World = func(string) (world.World, error) { return w, nil } })
+	abandon := func(leave func()) {
+		<-w.events
+		leave()
+		eventually(t, "the generator gave up", func() bool { return len(w.events) > 0 })
+		<-w.events
+		f.awaitEmpty(t)
+	}
+	conn, err := net.Dial("tcp", strings.TrimPrefix(f.URL, "http://"))
+	check(t, err)
+	fmt.Fprintf(conn, "POST /v1/episodes HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: 2\r\n\r\n{}", f.Token)
+	abandon(func() { conn.Close() })
+	c := f.dial(t, "organism", "")
+	check(t, c.Write(t.Context(), websocket.MessageText, []byte(`{"type":"reset"}`)))
+	abandon(func() { _ = c.CloseNow() })
 }

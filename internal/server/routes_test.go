@@ -243,3 +243,29 @@ func TestServeSharesADatabaseWithARun(t *testing.T) {
 	check(t, run.Wait())
 	expect(t, lucatest.Run(t, dir, "export"), "..#", "3")
 }
+
+func TestEveryRouteEndsAlikeAtTheCallLimit(t *testing.T) {
+	w, err := world.Find("circuit")
+	check(t, err)
+	env, err := episode.NewEnv(w, world.Settings{"budget": "0"}, nil, "", episode.Secret{})
+	check(t, err)
+	flood := func(url string) {
+		for range episode.MaxCalls(0) {
+			post(t, url+"/tools/x", "")
+		}
+		expect(t, post(t, url+"/end", ""), "ending", "call_limit", "scores.earned", "0", "reward", "0")
+	}
+	_, url := serve(t).Open(t, `{"world": "circuit", "budget": 0}`)
+	flood(url)
+	live, err := env.Start(t.Context(), "id", env.Group("program", nil), 0, 0)
+	check(t, err)
+	expect(t, string(playAsProgram(t, live, flood).Export()), "status", "scored", "ending", "call_limit")
+}
+
+func TestMCPPassesOverWhatAClientAdds(t *testing.T) {
+	_, url := serve(t).Open(t, `{"world": "circuit"}`)
+	call := overMCP(t, connect(t, &mcp.StreamableClientTransport{Endpoint: url + "/mcp"}))
+	expect(t, call("run_experiment", `{"action": "clamp-u-3", "toolCallId": "call_1"}`), "budget_remaining", "7")
+	expect(t, call("run_experiment", `{"action_id": "clamp-u-3", "toolCallId": "call_2", "repeats": 2}`), "budget_remaining", "")
+	expect(t, call("end_episode", `{"sessionId": "s", "action": "sendMessage", "chatInput": "Play.", "toolCallId": "call_3"}`), "done", "true")
+}

@@ -73,3 +73,11 @@ func (db *DB) AppendCall(id string, known int, next *record.Call) (missed []reco
 	})
 	return missed, err
 }
+
+// Unattributed counts the episodes that `luca mcp` left unfinished in format 1,
+// which kept their calls but not their groups. Each gets a record when it is resumed.
+func (db *DB) Unattributed() (n int, err error) {
+	err = db.each("SELECT count(*) FROM resumable_calls WHERE n = 0 AND id NOT IN (SELECT id FROM episodes)", nil,
+		func(rows *sql.Rows) error { return rows.Scan(&n) })
+	return n, err
+}
