@@ -1,5 +1,5 @@
-// Package episode runs one live episode: it is the single path by which any
-// agent's calls reach a world, and it records and replays them.
+// Package episode hosts one live episode: it is the single path by which any
+// agent's calls reach a world, and it records, stores and replays them.
 package episode
 
 import (

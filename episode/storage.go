@@ -48,6 +48,14 @@ func (l *Live) Keep(storage Storage) error {
 	return l.save() // in case the last process died just before it could
 }
 
+// CatchUp plays any calls that another process has put in the journal, and reports whether there were some.
+func (l *Live) CatchUp() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.journaled
+	return l.catchUp(nil) == nil && l.journaled > before
+}
+
 // Release frees the transcript of an episode that has ended and is stored, and
 // returns the record. It returns nil for any other, or if called again.
 func (l *Live) Release() *record.Record {

@@ -26,7 +26,8 @@ func isOurs(name string) bool {
 func findSecrets(environment []string) (found secrets) {
 	for _, entry := range environment {
 		name, value, _ := strings.Cut(entry, "=")
-		if value = strings.TrimSpace(value); isOurs(name) && value != "" || secretName.MatchString(name) && len(value) >= 8 {
+		value = strings.TrimSpace(value)
+		if isOurs(name) && value != "" || secretName.MatchString(name) && len(value) >= 8 {
 			found = append(found, value)
 		}
 	}
@@ -51,7 +52,9 @@ func (s secrets) redactPart(text []byte, from, to int) string {
 			next := bytes.Index(text[at:], []byte(secret))
 			if next < 0 {
 				break
-			} else if at += next; hidden == nil {
+			}
+			at += next
+			if hidden == nil {
 				hidden = make([]bool, len(text))
 			}
 			for i := range len(secret) {

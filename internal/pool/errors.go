@@ -15,7 +15,7 @@ const (
 	Unknown     Code = "not_found"   // there is no such episode or route
 	Skipped     Code = "skipped"     // this instance misses a guarantee; another seed may not
 	Gone        Code = "gone"        // the episode was ended for standing idle, or in error
-	Full        Code = "full"        // a limit is reached; the same request may succeed later
+	Full        Code = "full"        // a limit is reached; a new episode may open later
 	Unavailable Code = "unavailable" // the server is shutting down, or cannot store
 )
 

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -58,9 +59,7 @@ func (r *Request) Identity() (agent string, settings map[string]string, err erro
 	if len(r.AgentSettings) > maxAgentSettings || len(r.SystemPrompt) > maxSystemPrompt {
 		return "", nil, Invalid.Errorf("an agent has at most %d settings, and a system prompt of at most %d MiB", maxAgentSettings, maxSystemPrompt>>20)
 	}
-	if agent = strings.TrimSpace(Label(r.Agent)); agent == "" {
-		agent = "anonymous"
-	}
+	agent = cmp.Or(strings.TrimSpace(Label(r.Agent)), "anonymous")
 	settings = map[string]string{"via": r.Via}
 	if r.SystemPrompt != "" {
 		settings["system_prompt"] = record.Digest([]byte(r.SystemPrompt))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"sync"
 	"time"
 )
 
@@ -85,6 +86,13 @@ func (m *Meter) Close() error {
 	m.pool.memory.Add(-m.held)
 	m.held = 0
 	return nil
+}
+
+// TakeTurn waits until no other large message of the episode is held. An agent
+// could otherwise fill the memory with many, and so have a poor episode left unscored.
+func (s *Session) TakeTurn() (done func()) {
+	s.bulk.Lock()
+	return sync.OnceFunc(s.bulk.Unlock)
 }
 
 // A share is what one episode holds of the limits.

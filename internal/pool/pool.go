@@ -1,5 +1,6 @@
 // Package pool holds the episodes that a server has in play. It opens them
-// within its limits, ends those that stand idle, and stores each one once.
+// within its limits, finds them by key, and gives up the places of those that
+// end or stand idle. Each is an episode.Live, which does the rest.
 package pool
 
 import (

@@ -138,11 +138,7 @@ func TestRolloutsOfASeedShareOneInstanceWhileTheyLast(t *testing.T) {
 }
 
 func TestJournalIsNotPlayedOnAnotherInstance(t *testing.T) {
-	db, err := store.Create(filepath.Join(t.TempDir(), "luca.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
+	db := newDB(t)
 	restart := func(secret episode.Secret) (*Pool, error) {
 		pool := New(Config{Limits: DefaultLimits, World: world.Find, Secret: secret, Store: db.PutRepeat, Journal: db})
 		return pool, pool.Restore(t.Context())
@@ -160,7 +156,7 @@ func TestJournalIsNotPlayedOnAnotherInstance(t *testing.T) {
 	if pool, err := restart(secret); err == nil || len(pool.Journaled()) > 0 {
 		t.Errorf("under another secret: %v", err)
 	}
-	pool, err = restart(episode.Secret{})
+	pool, err := restart(episode.Secret{})
 	defer pool.Close()
 	if open := pool.Journaled(); err != nil || len(open) != 1 || open[0].Key != played.Key || len(open[0].Calls()) != 2 {
 		t.Errorf("%v: restored %v", err, open)
@@ -190,4 +186,34 @@ func BenchmarkFork(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestEpisodePlayedOnOneServerIsNotIdleOnAnother(t *testing.T) {
+	db := newDB(t)
+	config := Config{Limits: DefaultLimits, World: world.Find, Store: db.PutRepeat, Journal: db}
+	first, second := New(config), New(config)
+	defer first.Close()
+	defer second.Close()
+	played, err := first.Open(t.Context(), Request{Journal: true})
+	if err := errors.Join(err, second.Restore(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		if reply, err := played.Call(organism.ToolInfo, nil); err != nil || reply.Done {
+			t.Fatal(reply, err)
+		}
+		second.Journaled()[0].expire()
+	}
+	if status, _ := db.Status(played.ID); status.Final() {
+		t.Error("the other server ended it")
+	}
+}
+
+func newDB(t *testing.T) *store.DB {
+	db, err := store.Create(filepath.Join(t.TempDir(), "luca.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	return db
 }

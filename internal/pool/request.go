@@ -147,7 +147,8 @@ func (r *Request) readSetting(name string, value gjson.Result) error {
 
 // Fields splits a JSON object for Read. Nothing at all is the empty object.
 func Fields(body []byte) (fields map[string]json.RawMessage, err error) {
-	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) > 0 {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	if len(body) > 0 {
 		if err := json.Unmarshal(body, &fields); err != nil {
 			return nil, Invalid.Errorf(`send one JSON object, such as {"seed": 7, "agent": "my-agent"}`)
 		}

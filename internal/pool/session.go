@@ -34,7 +34,8 @@ type Session struct {
 	seed   int64
 	split  string
 	lease  string
-	origin *origin // if it has a journal
+	origin *origin    // if it has a journal
+	bulk   sync.Mutex // see TakeTurn
 
 	retired *list.Element // under the pool's lock
 	remains int64         // the bytes that it holds once retired
@@ -153,7 +154,7 @@ func (s *Session) Leave(reason error) error {
 
 // Discard drops an episode that its agent has not touched.
 func (s *Session) Discard() error {
-	if s.Touched() {
+	if s.live.CatchUp() || s.Touched() {
 		return Invalid.Errorf("the episode has been played, so it can be ended but not discarded")
 	}
 	return s.Leave(episode.Unfinished("it was discarded"))
@@ -162,7 +163,8 @@ func (s *Session) Discard() error {
 func (s *Session) patient() bool { return s.Request().Patient && s.Touched() }
 
 func (s *Session) expire() {
-	if !s.patient() && s.live.Leave(s.pool.idleStop()) != nil {
+	// Another server on the same database may be the one that its agent calls.
+	if s.live.CatchUp() || !s.patient() && s.live.Leave(s.pool.idleStop()) != nil {
 		s.idle.Reset()
 	}
 	s.settle()

@@ -466,3 +466,21 @@ func TestGenerationEndsWhenItsClientGoes(t *testing.T) {
 	check(t, c.Write(t.Context(), websocket.MessageText, []byte(`{"type":"reset"}`)))
 	abandon(func() { _ = c.CloseNow() })
 }
+
+func TestAgentCannotVoidItsEpisodeWithStalledRequests(t *testing.T) {
+	f := serve(t, func(_ *Config, c *pool.Config) { c.Memory = 16 << 20 })
+	_, url := f.Open(t, "")
+	var stalled sync.WaitGroup
+	for range 8 {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(f.URL, "http://"))
+		check(t, err)
+		stalled.Go(func() {
+			defer conn.Close()
+			_ = conn.SetDeadline(time.Now().Add(500 * time.Millisecond))
+			fmt.Fprintf(conn, "POST %s/tools/x HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000\r\n\r\n%1000000s", strings.TrimPrefix(url, f.URL), "")
+			_, _ = conn.Read(make([]byte, 1))
+		})
+	}
+	stalled.Wait()
+	expect(t, post(t, url+"/end", ""), "ending", "stopped")
+}

@@ -223,3 +223,22 @@ func TestSuspendedTimeIsNotHeldAgainstAProgram(t *testing.T) {
 		})
 	}
 }
+
+func TestFirstFormatsOpenEpisodeIsCounted(t *testing.T) {
+	dir := t.TempDir()
+	sample, err := os.ReadFile(filepath.Join(lucatest.Root(), "cmd/luca/testdata/format-1-in-progress.db"))
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(dir, "luca.db"), sample, 0o644))
+	noted := func(args ...string) bool {
+		output, err := lucatest.Command(t, dir, args...).CombinedOutput()
+		check(t, err)
+		return strings.Contains(string(output), "Unfinished episodes of an earlier `luca mcp`: 1.")
+	}
+	if !noted("report") || !noted("export") || !noted("merge", "luca.db", "--db", "merged.db") {
+		t.Error("it went unmentioned")
+	}
+	lucatest.Run(t, dir, "mcp", "--agent", "desktop", "--world", "circuit")
+	if expect(t, lucatest.Run(t, dir, "export", "--status", "unfinished"), "agent", "desktop", "calls.0.tool", "run_experiment"); noted("report") {
+		t.Error("it is counted twice")
+	}
+}

@@ -108,28 +108,34 @@ func (s *server) serveEpisode(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = session.Advance(episode.Started)
 	}
-	if err == nil {
-		err = readAhead(w, r, session)
-	}
 	if err != nil {
 		routes.Fail(w, err)
 		return
 	}
+	if r.ContentLength < 0 || r.ContentLength > pool.SmallMessage {
+		done := session.TakeTurn()
+		defer done()
+		size, err := readAhead(w, r, session)
+		if err != nil {
+			routes.Fail(w, err)
+			return
+		}
+		if size <= pool.SmallMessage {
+			done()
+		}
+	}
 	routes.Serve(w, r, session, route)
 }
 
-// readAhead takes in a body that may be large, so that one which the server has
-// no room for is never held against the agent, whichever route would read it.
-func readAhead(w http.ResponseWriter, r *http.Request, session *pool.Session) error {
-	if r.ContentLength >= 0 && r.ContentLength <= pool.SmallMessage {
-		return nil
-	}
+// readAhead takes in a body, so that one which the server has no room for is
+// never held against the agent, whichever route would read it.
+func readAhead(w http.ResponseWriter, r *http.Request, session *pool.Session) (size int, err error) {
 	body, err := routes.ReadBody(w, r)
 	if err != nil && routes.Failure(err).Code == pool.Full {
-		return session.Refuse(err)
+		return 0, session.Refuse(err)
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	return err
+	return len(body), err
 }
 
 // episodeURL is all that an agent needs, and opens nothing else.

@@ -84,9 +84,10 @@ func (s *server) describeWorld(w http.ResponseWriter, r *http.Request) {
 func (s *server) about(name string) (world.About, error) {
 	var names []string
 	for _, each := range s.Worlds {
-		if names = append(names, each.About().Name); each.About().Name == name {
+		if each.About().Name == name {
 			return each.About(), nil
 		}
+		names = append(names, each.About().Name)
 	}
 	return world.About{}, pool.Unknown.Errorf("unknown world %.40q: choose from %s", name, strings.Join(names, ", "))
 }
