@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -129,7 +130,7 @@ func describeRemoval(found map[string]removal) string {
 		for _, status := range slices.Sorted(maps.Keys(tallies[name].statuses)) {
 			counts = append(counts, fmt.Sprint(tallies[name].statuses[status], " ", status))
 		}
-		fmt.Fprintf(&text, "%s: %s, over %d conditions\n", name, strings.Join(counts, ", "), len(tallies[name].conditions))
+		fmt.Fprintf(&text, "%s: %s, over %s\n", name, strings.Join(counts, ", "), english.Plural(len(tallies[name].conditions), "condition", ""))
 	}
 	return text.String()
 }
