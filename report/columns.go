@@ -17,7 +17,7 @@ type Column struct {
 func (c Column) Only(name, value string) Column {
 	return Column{c.Title, func(e *Entry) document.Cell {
 		part := *e
-		part.Pool = e.Only(name, value)
+		part.Pool, part.ranked = e.Only(name, value), analysis.Sample{}
 		return c.Cell(&part)
 	}}
 }

@@ -41,6 +41,14 @@ type Entry struct {
 	mean   analysis.Estimate
 }
 
+// Sample is the pool's, of which that of the ranking score is at hand.
+func (e *Entry) Sample(metric string) analysis.Sample {
+	if metric == e.ranked.Metric {
+		return e.ranked
+	}
+	return e.Pool.Sample(metric)
+}
+
 // unset is the value of a setting that the world was left to decide.
 const unset = "default"
 
@@ -165,15 +173,18 @@ func (s *results) valuesOf(g *record.Group) map[string]string {
 
 // compare keeps together the conditions that a world sweeps, with the first swept setting changing fastest.
 func (s *results) compare(a, b *Condition) int {
-	fixed, swept := 0, 0
+	fixed, swept, names := 0, 0, 0
 	for _, f := range s.facets {
-		if order := compareValues(f, a.values[f.Name], b.values[f.Name]); f.Sweep == nil {
-			fixed = cmp.Or(fixed, order)
-		} else {
+		switch order := compareValues(f, a.values[f.Name], b.values[f.Name]); {
+		case f.Sweep != nil:
 			swept = cmp.Or(order, swept)
+		case f.Choices != nil && slices.Contains(slices.Concat(a.redundant, b.redundant), f.Name):
+			names = cmp.Or(names, order) // a size orders conditions better than a name that only some sizes have
+		default:
+			fixed = cmp.Or(fixed, order)
 		}
 	}
-	return cmp.Or(fixed, swept, strings.Compare(a.prompt, b.prompt))
+	return cmp.Or(fixed, swept, names, strings.Compare(a.prompt, b.prompt))
 }
 
 func compareValues(f world.Setting, a, b string) int {

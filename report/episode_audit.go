@@ -51,18 +51,24 @@ func EpisodeAudit(r *record.Record) string {
 }
 
 func auditSteps(r *record.Record) string {
-	t := document.Table{Scope: "Measurements", Columns: []string{"call", "measurement", "bits gained", "best expected", "belief in the truth"}, Parts: make([]document.Part, 1)}
+	t := document.Table{Scope: "Measurements", Columns: []string{"call", "measurement", "bits gained", "best expected", "belief in the truth", "reader's score"}, Parts: make([]document.Part, 1)}
 	for _, step := range r.Audit.Steps {
-		what, belief := "", document.Blank
+		what := ""
 		if step.Call >= 0 && step.Call < len(r.Calls) {
 			what = inBrief(r.Calls[step.Call].Read)
 		}
-		if step.Belief != nil {
-			belief = document.Number(*step.Belief, 3)
-		}
-		t.Parts[0].Rows = append(t.Parts[0].Rows, []document.Cell{document.Count(step.Call + 1), document.Label(what), document.Number(step.Gain, 2), document.Number(step.Best, 2), belief})
+		t.Parts[0].Rows = append(t.Parts[0].Rows, []document.Cell{
+			document.Count(step.Call + 1), document.Label(what), document.Number(step.Gain, 2), document.Number(step.Best, 2), share(step.Belief), share(step.Reader),
+		})
 	}
 	return render.TextTable(t.Filled())
+}
+
+func share(value *float64) document.Cell {
+	if value == nil {
+		return document.Blank
+	}
+	return document.Number(*value, 3)
 }
 
 // inBrief gives a call's arguments without their punctuation, or the name of a lone one.

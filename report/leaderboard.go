@@ -13,8 +13,9 @@ import (
 var leaderboard = Section{
 	ID: "leaderboard", Title: "Leaderboard", Intro: "Mean scores with [95% intervals], over n seeds. Repeats are averaged within a seed first.",
 	Build: func(b *Builder) {
+		names := b.name(b.Conditions, "") // over all the tables, so that a title picks one condition in CSV too
 		for score, b := range b.ByRanking() {
-			b.rank(score)
+			b.rank(score, names)
 			b.Grid(Means(score)...).Draw(Plot{Name: score, Caption: "Each agent's " + score + " score.", Axis: score + " score"})
 		}
 	},
@@ -63,7 +64,7 @@ func brief(c document.Cell) document.Cell {
 	return c
 }
 
-func (b *Builder) rank(score string) {
+func (b *Builder) rank(score string, names naming) {
 	notes := []string{"Lead is over the next agent, paired on the seeds that they share. It is real if Holm p is below 0.05: " +
 		"that is the larger p of Wilcoxon's test and a permutation test of the mean, corrected for the condition's leads."}
 	if !slices.ContainsFunc(b.Conditions, func(c *Condition) bool { return len(c.Entries) > 1 }) {
@@ -82,10 +83,9 @@ func (b *Builder) rank(score string) {
 	}
 
 	g := b.Grid(append(Means(score, beside(score)), counts...)...)
-	scope, titles := b.Titles(b.Conditions, "")
-	t := document.Table{Scope: scope, Notes: notes, Columns: slices.Concat([]string{"rank", "agent"}, g.titles[:2], []string{"n", "lead", "Holm p", "real"}, g.titles[2:])}
-	for i, c := range b.Conditions {
-		part, rank, leads := document.Part{Title: titles[i], Warning: c.warning()}, document.Blank, c.leads()
+	t := document.Table{Scope: names.scope, Notes: notes, Columns: slices.Concat([]string{"rank", "agent"}, g.titles[:2], []string{"n", "lead", "Holm p", "real"}, g.titles[2:])}
+	for _, c := range b.Conditions {
+		part, rank, leads := document.Part{Title: names.title(c), Warning: c.warning()}, document.Blank, c.leads()
 		for i, e := range c.Entries {
 			cells := g.cells[e]
 			if cells[0].IsBlank() {

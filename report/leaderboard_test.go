@@ -45,8 +45,8 @@ func TestEarnedRanksExceptUnderPublishedRules(t *testing.T) {
 		e.add(group("guesser", rules), 0.1)[0].Scores[world.Composite] = 0.9
 		e.add(group("scientist", rules), 0.5)
 	}
-	expect(t, e.section(t, "leaderboard"), "…rules=standard…", "rank agent earned composite …", "1 scientist 0.500 […] 0.500 …", "2 guesser 0.100 […] 0.900 …",
-		"…rules=published…", "rank agent composite earned …", "1 guesser 0.900 […] 0.100 …", "2 scientist …")
+	expect(t, e.section(t, "leaderboard"), "rank agent earned composite …", "rules=standard", "1 scientist 0.500 […] 0.500 …", "2 guesser 0.100 […] 0.900 …",
+		"rank agent composite earned …", "rules=published", "1 guesser 0.900 […] 0.100 …", "2 scientist …")
 }
 
 func TestALeadIsRealOnlyByThePairedTest(t *testing.T) {
@@ -76,7 +76,7 @@ func TestQuittersAreCountedBesideTheMean(t *testing.T) {
 
 func TestWhateverSetsGroupsApartIsShown(t *testing.T) {
 	for want, change := range map[string]func(*record.Group){
-		"…rules=published…":          func(g *record.Group) { g.Settings["rules"] = "published" },
+		"rules=published":            func(g *record.Group) { g.Settings["rules"] = "published" },
 		"budget=10":                  func(g *record.Group) { g.Settings["budget"] = "10" },
 		"novel=yes":                  func(g *record.Group) { g.Settings["novel"] = "yes" },
 		"split=train":                func(g *record.Group) { g.Split = "train" },

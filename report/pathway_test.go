@@ -17,6 +17,7 @@ func TestReachIsWhereAnAgentFallsBehindTheReference(t *testing.T) {
 	}
 	expect(t, e.section(t, "ladder"), "equal 40 >48 [48, ∞] no 4 4 48", "climber 40 24 […] yes 4 4 48", "lost 40 <4 [0, 4] no 4 4 48",
 		"genes=4", "tier=easy, genes=8", "genes=12")
+	expect(t, e.section(t, "leaderboard"), "genes=4", "tier=easy, genes=8", "genes=12", "tier=hard, genes=48")
 	d, _ := e.report().Document("ladder")
 	if len(d.Sections[0].Figures) != 1 || !strings.Contains(written(t, d, render.JSON), `"high": null`) {
 		t.Error("the ladder lacks its figure, or its open interval")

@@ -67,10 +67,13 @@ func Collect(summaries iter.Seq2[*record.Summary, error]) (*Dataset, error) {
 func (d *Dataset) Add(s *record.Summary) {
 	p := d.pool(s.Group)
 	e := &Episode{ID: s.ID, Instance: s.Instance, Repeat: s.Repeat, Status: s.Status, Ending: s.Ending}
-	e.values = slices.Repeat([]float64{math.NaN()}, len(p.metrics))
+	known := len(p.metrics)
+	e.values = slices.Repeat([]float64{math.NaN()}, known)
 	visitMetrics(s, func(name string, value float64) { e.values = place(e.values, p.metrics, name, value, math.NaN()) })
-	for name := range s.Measures {
-		p.measures[name] = true
+	if len(p.metrics) > known {
+		for name := range s.Measures {
+			p.measures[name] = true
+		}
 	}
 	for name, value := range s.Traits {
 		e.traits = place(e.traits, p.traits, name, value, "")

@@ -136,6 +136,10 @@ func (p *Pool) Values(trait string) (values []string) {
 // Sample returns a metric's mean on every instance that has it in a scored episode.
 func (p *Pool) Sample(metric string) Sample {
 	s, read, repeats := p.blank(metric), p.Reader(metric), 0.0
+	if !p.Has(metric) {
+		return s
+	}
+	s.Instances, s.Values = make([]record.Instance, 0, len(p.Episodes)), make([]float64, 0, len(p.Episodes))
 	for _, e := range p.Episodes {
 		value, has := read(e)
 		if !has || e.Status != record.Scored {

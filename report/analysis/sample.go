@@ -59,10 +59,10 @@ func (s Sample) Mean() Estimate {
 
 // Shared cuts each sample down to the instances that all of them have.
 func Shared(samples ...Sample) []Sample {
-	shared, at := make([]Sample, len(samples)), make([]int, len(samples))
-	if len(samples) == 0 {
-		return shared
+	if !slices.ContainsFunc(samples, func(s Sample) bool { return !slices.Equal(s.Instances, samples[0].Instances) }) {
+		return samples
 	}
+	shared, at := make([]Sample, len(samples)), make([]int, len(samples))
 	var instances []record.Instance
 	for _, instance := range samples[0].Instances {
 		everywhere := true

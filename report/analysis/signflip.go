@@ -63,6 +63,9 @@ func SignFlip(samples ...Sample) float64 {
 
 // Interaction is the p of the test that some effects, each a sample of differences, have one mean.
 func Interaction(effects ...Sample) float64 {
+	if len(effects) == 2 {
+		return SignFlip(effects[0].Minus(effects[1]))
+	}
 	overall, departures := Average(effects...), make([]Sample, len(effects))
 	for i, effect := range effects {
 		departures[i] = effect.Minus(overall)
