@@ -32,6 +32,7 @@ type Heatmap struct {
 	Cell, Half                            float64 // a column's width without its gap, and half of that
 	Merged                                int     // experiments to a column
 	Labelled, Numbered                    bool
+	Slanted                               bool // since some label would not fit level over its column
 	Rows                                  []heatRow
 	Columns                               []column
 	Ticks                                 []mark
@@ -52,7 +53,7 @@ type heatRow struct {
 type column struct {
 	X                 float64
 	Label, Title, URL string
-	Marked, Level     bool // a level label fits over its column
+	Marked            bool
 	Cells             []heat
 	Gain, Best        float64 // heights
 }
@@ -74,7 +75,7 @@ func (m *Measurements) Heatmap() *Heatmap {
 	if len(m.Readings) == 0 {
 		return nil
 	}
-	h := &Heatmap{Top: 20, Left: 96}
+	h := &Heatmap{Top: 20, Left: 112}
 	h.Merged = int(math.Ceil(float64(len(m.Readings)) * minColumn / room))
 	columns := float64((len(m.Readings) + h.Merged - 1) / h.Merged)
 	h.Pitch = math.Floor(10*min(maxColumn, room/columns)) / 10
@@ -93,14 +94,13 @@ func (m *Measurements) Heatmap() *Heatmap {
 	}
 	h.AxisY = float64(len(h.Rows) * rowHeight)
 	if m.Belief != nil {
-		h.Left = max(h.Left, 112)
 		h.addBelief(m.Belief)
 	}
 	if audit := m.Record.Audit; audit != nil && len(audit.Steps) > 0 {
 		h.addGains(m, audit)
 	}
 	h.addTicks(len(m.Readings))
-	h.Width = h.Left + max(h.Span, 260) + 84 // with room for the last column's label
+	h.Width = h.Left + max(h.Span+84, 210) // with room for the last column's label
 	h.Height = Tenth(h.Top + h.AxisY + 24)
 	if !h.Labelled {
 		h.addLargest(m)
@@ -116,10 +116,8 @@ func (h *Heatmap) addColumn(m *Measurements, readings []Reading) {
 	c.Marked = slices.ContainsFunc(readings, func(r Reading) bool { return r.Marked })
 	if h.Labelled {
 		c.Label = plain.Clip(top.Text, 26)
-		length := 6.6 * float64(len([]rune(c.Label)))
-		c.Level = length < h.Cell
-		if !c.Level {
-			h.Top = max(h.Top, Tenth(14+.82*length))
+		if length := 6.6 * float64(len([]rune(c.Label))); length >= h.Cell {
+			h.Slanted, h.Top = true, max(h.Top, Tenth(14+.82*length), 70)
 		}
 	}
 	for i, row := range h.Rows {

@@ -34,10 +34,10 @@ func Fixed(decimals int, x float64) string {
 	return text
 }
 
-// signed is Fixed to two decimals, with a plus sign too.
-func signed(x float64) string {
-	text := Fixed(2, x)
-	if x > 0 && text != "0.00" {
+// signed is Fixed with a plus sign too.
+func signed(decimals int, x float64) string {
+	text := Fixed(decimals, x)
+	if x > 0 && strings.Trim(text, "0.") != "" {
 		return "+" + text
 	}
 	return text

@@ -188,7 +188,9 @@ func (l *Lab) sideBySide(w http.ResponseWriter, r *http.Request, left *record.Re
 
 func (l *Lab) download(w http.ResponseWriter, r *http.Request) error {
 	stored, err := l.load(r.PathValue("id"))
-	if err == nil {
+	if err == nil && stored.Status == record.Unfinished {
+		err = refuse(http.StatusConflict, "the record of an unfinished episode holds its seed, so only `luca export` gives it")
+	} else if err == nil {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = export.Records(w, func(yield func(*record.Record, error) bool) { yield(stored, nil) })
 	}

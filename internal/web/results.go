@@ -17,6 +17,7 @@ import (
 	"luca/report/analysis"
 	"luca/report/document"
 	formats "luca/report/render"
+	"luca/world"
 )
 
 // patience is how long a page waits for a newer rendering before it shows the one that it has.
@@ -81,12 +82,9 @@ func (l *Lab) results(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var version string
-	var links []link
-	for _, s := range sections {
-		links = append(links, link{s.Title, with("/", query, "section", s.ID)})
-	}
-	body := map[string]any{"Section": sections[at], "Sections": links}
+	body := map[string]any{"Section": sections[at]}
 	err = l.index.read(func() error {
+		body["Sections"] = l.index.sectionLinks(sections, id, query)
 		kept := maps.Clone(query)
 		kept.Set("section", id)
 		version, body["Form"] = l.index.version, newForm("/", kept, l.index.controls(query))
@@ -102,6 +100,26 @@ func (l *Lab) results(w http.ResponseWriter, r *http.Request) error {
 	}
 	body["HTML"], body["Episodes"], body["Matched"] = e.html, e.episodes, e.matched
 	return render(w, http.StatusOK, "results", page{Title: "Results", Tab: "results", Filter: query, Version: e.version, Body: body})
+}
+
+// sectionLinks leaves out the sections of worlds that have no episodes, or that the filter rules out.
+func (x *index) sectionLinks(sections []report.Section, current string, query url.Values) (links []link) {
+	wanted := map[string]bool{}
+	for _, w := range world.All() {
+		name := w.About().Name
+		present := cmp.Or(query.Get(filter.World), name) == name && slices.ContainsFunc(x.Pools, func(p *analysis.Pool) bool { return p.World == name })
+		if own, has := w.(report.World); has {
+			for _, s := range own.Sections() {
+				wanted[s.ID] = wanted[s.ID] || present
+			}
+		}
+	}
+	for _, s := range sections {
+		if present, owned := wanted[s.ID]; present || !owned || s.ID == current {
+			links = append(links, link{s.Title, with("/", query, "section", s.ID)})
+		}
+	}
+	return links
 }
 
 func (l *Lab) compose(id string, f *filter.Filter, query url.Values) *rendering {

@@ -59,6 +59,12 @@ async function refresh() {
   });
   addEventListener("popstate", () => byId("filters") && visit(location.href));
 
+  // On a phone the sections are in one row, which may not begin with the current one.
+  document.addEventListener("DOMContentLoaded", () => {
+    const current = document.querySelector(".results [aria-current]");
+    if (current) current.parentNode.scrollLeft = current.offsetLeft - 60;
+  });
+
   // The tabs lead back to the filter from pages that have none of their own.
   document.addEventListener("shown", () => {
     const tabs = [byId("tab-results"), byId("tab-episodes")];

@@ -45,7 +45,7 @@ func read(e *view.Episode) (view.Page, error) {
 		p.Outputs = append(p.Outputs, view.Output{Label: label, Rest: p.Info.Initial[0].Values[i]})
 	}
 	for i, q := range p.Info.Queries {
-		p.Predictions = append(p.Predictions, view.Prediction{ID: strconv.Itoa(i), Label: spellQuery(q)})
+		p.Predictions = append(p.Predictions, view.Prediction{ID: strconv.Itoa(i), Label: strings.ReplaceAll(spellQuery(q), " = ", "\u00a0=\u00a0")})
 		if done.Prediction != nil {
 			p.Predictions[i].Answer = done.Prediction[i][:]
 		}
@@ -92,7 +92,7 @@ func (p *page) Wires() []wire {
 		t = *p.Truth
 	}
 	return []wire{
-		{"wu", "M60 50 172 92", 128, 60, t.WU}, {"wv", "M60 160 172 118", 128, 160, t.WV}, {"wx", "M222 105H340", 278, 96, t.WX},
+		{"wu", "M60 50 172 92", 146, 60, t.WU}, {"wv", "M60 160 172 118", 146, 160, t.WV}, {"wx", "M222 105H340", 278, 96, t.WX},
 		{"yu", "M62 38Q260 0 350 84", 270, 20, t.YU}, {"yv", "M62 172Q260 210 350 126", 270, 200, t.YV},
 	}
 }
