@@ -157,9 +157,12 @@ func TestJournalIsNotPlayedOnAnotherInstance(t *testing.T) {
 		t.Errorf("under another secret: %v", err)
 	}
 	pool, err := restart(episode.Secret{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer pool.Close()
-	if open := pool.Journaled(); err != nil || len(open) != 1 || open[0].Key != played.Key || len(open[0].Calls()) != 2 {
-		t.Errorf("%v: restored %v", err, open)
+	if open := pool.Journaled(); len(open) != 1 || open[0].Key != played.Key || len(open[0].Calls()) != 2 {
+		t.Errorf("restored %v", open)
 	}
 }
 
