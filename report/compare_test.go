@@ -36,12 +36,12 @@ func rows(d document.Document, id string) (all []string) {
 	return all
 }
 
-func model(name string, options []string, changes ...string) *record.Group {
+func model(name string, options []string) *record.Group {
 	settings := map[string]string{}
 	for pair := range slices.Chunk(options, 2) {
 		settings[pair[0]] = pair[1]
 	}
-	return withSettings(group(name, changes...), settings)
+	return withSettings(group(name), settings)
 }
 
 func TestCompare(t *testing.T) {
@@ -94,12 +94,14 @@ func TestCompareTestsEarnedWithTheCompositeBeside(t *testing.T) {
 func TestTwoModelsMeetAtEqualOptions(t *testing.T) {
 	var e episodes
 	for _, effort := range []string{"low", "high"} {
-		e.add(model("a", []string{"effort", effort, "endpoint", "A"}), 1)
+		e.add(model("a", []string{"effort", effort, "version", "1"}), 1)
 		e.add(model("b", []string{"effort", effort}), 0)
 	}
 	e.add(model("c", []string{"effort", "high"}), 0)
 	e.add(group("baseline"), 0)
-	for second, want := range map[string]int{"b": 2, "c": 1, "baseline": 2} {
+	e.add(model("d", []string{"version", "1"}), 0)
+	e.add(model("d", []string{"version", "2"}), 0)
+	for second, want := range map[string]int{"d": 4, "b": 2, "c": 1, "baseline": 2} {
 		d, _ := e.report().Compare(report.Comparison{First: "a", Second: second})
 		got := rows(d, "comparison")
 		if len(got) != want || slices.ContainsFunc(got, func(row string) bool { return strings.Contains(row, "low") && strings.Contains(row, "high") }) {
@@ -140,7 +142,7 @@ func factorial(seeds int, score func(seed int, name, effort, tool, tier string) 
 func when(condition bool, value float64) float64 { return map[bool]float64{true: value}[condition] }
 
 func TestEveryOptionIsPooledWithItsInteractionsAndGaps(t *testing.T) {
-	e := factorial(10, func(seed int, name, effort, tool, tier string) float64 {
+	e := factorial(10, func(seed int, name, effort, tool, _ string) float64 {
 		return float64(seed)/50 + when(effort == "high", 0.1) + when(tool != "" && name == "b", 0.4)
 	})
 	for _, s := range e {

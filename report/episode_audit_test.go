@@ -35,3 +35,15 @@ func TestEpisodeAudit(t *testing.T) {
 		t.Errorf("a failure that did not occur is in:\n%s", got)
 	}
 }
+
+func TestATranscriptKeepsTheOrderOfPlay(t *testing.T) {
+	r := &record.Record{Summary: record.Summary{Group: &record.Group{Agent: "m", GivenLabel: "keen"}}, Transcript: record.Transcript{
+		SystemPrompt: "Plan.", Calls: []record.Call{{Tool: "look"}, {Tool: "answer"}},
+		Turns: []record.Turn{{Text: "first", Calls: 1, HarnessCalls: []record.HarnessCall{{Call: record.Call{Tool: "python"}, After: 1}}}, {Nudge: "Go on."}, {Calls: 1}},
+	}}
+	var text strings.Builder
+	want := regexp.MustCompile(`(?s)keen.*System prompt\s+Plan\..*first.*1\. look.*Harness: python.*Go on\..*2\. answer`)
+	if err := Transcript(&text, r); err != nil || !want.MatchString(text.String()) {
+		t.Errorf("got %v and:\n%s", err, &text)
+	}
+}

@@ -110,6 +110,9 @@ func (b *Builder) pairs(isFirst, isSecond func(*Entry) bool, alike func(x, y *En
 // other takes too. So two models meet at equal efforts, and each effort meets a baseline.
 func (b *Builder) acrossAgents(first, second string, isFirst, isSecond func(*Entry) bool) Contrast {
 	fixed := filter(b.options(), func(option string) bool {
+		if option == "version" || option == "builtin" { // one agent's versions have nothing to do with another's
+			return false
+		}
 		x, y := valuesOf(filter(b.Entries(), isFirst), option), valuesOf(filter(b.Entries(), isSecond), option)
 		shared := slices.ContainsFunc(x, func(value string) bool { return value != unset && slices.Contains(y, value) })
 		return shared || len(x) > 1 && len(y) > 1 && slices.Contains(x, unset) && slices.Contains(y, unset)
