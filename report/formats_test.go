@@ -160,10 +160,7 @@ func TestPagesSetCommandsAsCode(t *testing.T) {
 }
 
 func TestLaTeXCompilesAloneAndInsideAPaper(t *testing.T) {
-	compiler, err := exec.LookPath("pdflatex")
-	if err != nil {
-		t.Skip("it needs pdflatex, from texlive-latex-recommended")
-	}
+	compiler := lucatest.Program(t, "pdflatex")
 	folder, d := t.TempDir(), hostileDocument(t)
 	d.Sections[0].Tables[0].Parts[0].Rows[0][0].Text = `[*\input{x} %#$^_~"é`
 	for _, file := range [][2]string{

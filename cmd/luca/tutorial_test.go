@@ -120,7 +120,5 @@ func TestTutorial(t *testing.T) {
 	if strings.Count(string(tables), `\toprule`) < 4 || !bytes.HasPrefix(figure, []byte("%PDF")) {
 		t.Errorf("the figure has %d bytes, and the tables are:\n%s", len(figure), tables)
 	}
-	if compiler, err := exec.LookPath("pdflatex"); err == nil {
-		lucatest.Output(t, exec.Command(compiler, "-halt-on-error", "-output-directory", folder, filepath.Join(folder, "effects.tex")))
-	}
+	lucatest.Output(t, exec.Command(lucatest.Program(t, "pdflatex"), "-halt-on-error", "-output-directory", folder, filepath.Join(folder, "effects.tex")))
 }

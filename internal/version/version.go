@@ -2,4 +2,4 @@
 package version
 
 // Version is the program's version. The Python package takes its own from here.
-var Version = "0.1.0"
+var Version = "0.2.0"
