@@ -18,24 +18,12 @@ import (
 func BenchmarkPythonSession(b *testing.B) {
 	for _, size := range []struct{ genes, episodes int }{{20, 500}, {1280, 5}} {
 		b.Run(fmt.Sprintf("genes=%d", size.genes), func(b *testing.B) {
-			python, root, binary := lucatest.Python(b), lucatest.Root(), lucatest.Binary(b)
-			for b.Loop() {
-				cmd := exec.CommandContext(b.Context(), python, filepath.Join(root, "bench", "testdata", "python_speed.py"),
-					strconv.Itoa(size.genes), strconv.Itoa(size.episodes))
-				cmd.Dir, cmd.Env = b.TempDir(), append(os.Environ(), "LUCA_BINARY="+binary, "PYTHONPATH="+filepath.Join(root, "python"))
-				var metrics map[string]float64
-				if err := json.Unmarshal([]byte(lucatest.Output(b, cmd)), &metrics); err != nil {
-					b.Fatal(err)
-				}
-				for unit, value := range metrics {
-					b.ReportMetric(value, unit)
-				}
-			}
+			reportScript(b, lucatest.Python(b), "python_speed.py", size.genes, size.episodes)
 		})
 	}
 }
 
-// BenchmarkPythonAgent plays the manual's agent with luca run, which starts an interpreter for each episode.
+// BenchmarkPythonAgent plays the manual's agent with luca run, which gives each episode a process.
 func BenchmarkPythonAgent(b *testing.B) {
 	for _, size := range []struct{ genes, episodes int }{{20, 100}, {1280, 10}} {
 		b.Run(fmt.Sprintf("genes=%d", size.genes), func(b *testing.B) {
@@ -52,5 +40,34 @@ func BenchmarkPythonAgent(b *testing.B) {
 			b.ReportMetric(episodes/b.Elapsed().Seconds(), "episodes/s")
 			b.ReportMetric(1000*cpu/episodes, "cpu-ms/episode")
 		})
+	}
+}
+
+// BenchmarkVector steps the vector environments from Python, taking turns with EnvPool's CartPole.
+func BenchmarkVector(b *testing.B) {
+	for _, rows := range []int{64, 4096} {
+		b.Run(fmt.Sprintf("num_envs=%d", rows), func(b *testing.B) {
+			reportScript(b, lucatest.Python(b, "envpool", "gymnasium"), "vector_speed.py", rows)
+		})
+	}
+}
+
+// reportScript runs one of the scripts in testdata, which prints its metrics as JSON.
+func reportScript(b *testing.B, python, script string, numbers ...int) {
+	root, binary := lucatest.Root(), lucatest.Binary(b)
+	arguments := []string{filepath.Join(root, "bench", "testdata", script)}
+	for _, n := range numbers {
+		arguments = append(arguments, strconv.Itoa(n))
+	}
+	for b.Loop() {
+		cmd := exec.CommandContext(b.Context(), python, arguments...)
+		cmd.Dir, cmd.Env = b.TempDir(), append(os.Environ(), "LUCA_BINARY="+binary, "PYTHONPATH="+filepath.Join(root, "python"))
+		var metrics map[string]float64
+		if err := json.Unmarshal([]byte(lucatest.Output(b, cmd)), &metrics); err != nil {
+			b.Fatal(err)
+		}
+		for unit, value := range metrics {
+			b.ReportMetric(value, unit)
+		}
 	}
 }

@@ -15,7 +15,7 @@ import numpy as np
 
 import luca_world
 
-rows, rounds = int(sys.argv[1]), int(sys.argv[2])
+rows, rounds = int(sys.argv[1]), 7
 rng = np.random.default_rng(0)
 
 
@@ -31,7 +31,7 @@ def circuit():
     envs = luca_world.vector("circuit", rows)
     envs.reset(seed=0)
     plans = [*rng.random((12, rows)).argsort(axis=0)[:8], np.full(rows, 12), np.zeros(rows, int)]
-    return envs, [{"experiment": plan, "prediction": rng.uniform(-1, 1, (rows, 8, 2))} for plan in plans] * 10, 90
+    return envs, [{"experiment": plan, "prediction": rng.uniform(-1, 1, (rows, 8, 2))} for plan in plans] * 20, 180
 
 
 def diagnosis():
@@ -55,8 +55,10 @@ def cpu_seconds(envs):
 
 def rates(envs, actions, counted):
     wall, cpu = time.perf_counter(), cpu_seconds(envs)
-    for action in actions:
+    repeats = max(1, 4096 // rows)
+    for action in [*actions] * repeats:
         envs.step(action)
+    counted *= repeats
     return rows * counted / (time.perf_counter() - wall), rows * counted / (cpu_seconds(envs) - cpu)
 
 
