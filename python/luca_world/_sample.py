@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -16,7 +17,6 @@ from inspect_ai.tool import Tool, ToolDef, ToolError, ToolParams
 from inspect_ai.util import store
 
 from luca_world import _http, _treatment
-from luca_world._http import ServerError
 from luca_world.episode import Episode
 
 _SETUP = "open_episode"
@@ -42,6 +42,7 @@ class Sample:
         self._treatment, self._system_prompt = dict(treatment), ""
         self._has_asked = self._has_offered = False
         self._declared: object = None
+        self.failure: Exception | None = None
 
     def _tool(self, tool: Mapping[str, Any]) -> Tool:
         """A tool that takes any arguments, since Inspect's check would refuse spellings that every other route reads.
@@ -87,8 +88,18 @@ class Sample:
         if unlimited or request.config.max_tokens == self._treatment.get("max_tokens"):
             request.config.max_tokens = self.max_tokens
 
+    def lower_limit(self, complaint: str) -> bool:
+        """Halve the limit on output, if a provider's error blames it and the rules allow."""
+        blamed = re.search(rf"max_\w*tokens|\b{self.max_tokens}\b", complaint)
+        if not blamed or self.max_tokens // 2 < self.episode.loop["min_output_tokens"]:
+            return False
+        self.max_tokens //= 2
+        return True
+
     async def declare(self) -> None:
         """Tell the server what is new of who is playing. Any call may end the episode, so this comes before each."""
+        if self.failure is not None:
+            raise RuntimeError("a request went out without LUCA's schemas or limits") from self.failure
         agent = {"agent_settings": dict(self._treatment), "system_prompt": self._system_prompt}
         if agent != self._declared and not self.episode.done:
             await run_sync(self.episode._operate, "POST", "agent", agent)
@@ -115,7 +126,7 @@ async def drop(state: TaskState) -> None:
     sample = _samples.pop(state.store.get("luca:episode"), None)
     if sample is not None and not sample.episode.done:
         with CancelScope(shield=True):
-            with suppress(ServerError):
+            with suppress(RuntimeError):
                 await sample.declare()  # so that the error is counted beside the right mean
             await run_sync(sample.episode.abandon, "its Inspect sample ended without a score")
 
@@ -142,7 +153,10 @@ class _Watcher(Hooks):
     async def on_before_model_generate(self, data: BeforeModelGenerate) -> None:
         sample = _samples.get(store().get("luca:episode"))
         if sample is not None:
-            sample.prepare(data)
+            try:
+                sample.prepare(data)
+            except Exception as error:  # which Inspect would only log, and the model would be scored for
+                sample.failure = error
 
 
 @cache

@@ -16,8 +16,8 @@ from anyio.to_thread import run_sync
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.event import SampleLimitEvent
-from inspect_ai.log import HeadlineMetric, transcript
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser, ModelOutput, execute_tools
+from inspect_ai.log import transcript
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser, execute_tools
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolSource
@@ -75,10 +75,9 @@ def _task(world: str, seeds: Seeds, agent: str | None, url: str | None, settings
         dataset=[Sample(opening, id=f"seed-{seed}", metadata={"seed": seed}) for seed in _expand(seeds)],
         setup=open_episode(world, settings, agent, url),
         solver=play(),
-        scorer=episode_scores(about["scores"]),
+        scorer=episode_scores(about["scores"]),  # the first, which is earned, is the headline
         cleanup=_cleanup,
         version=about["version"],
-        headline_metric=HeadlineMetric(score="earned", metric="mean"),
     )
 
 
@@ -157,26 +156,23 @@ def play() -> Solver:
 
 
 async def _reply(state: TaskState, generate: Generate, sample: _sample.Sample) -> None:
-    """Get a reply, asking for less while the model's window has no room for as much as we ask."""
+    """Get a reply, asking for less while the provider has no room for as much as we ask."""
     while True:
-        await generate(state, tool_calls="none")
-        half = sample.max_tokens // 2
-        if not _is_rejection(state.output, sample.max_tokens) or half < sample.episode.loop["min_output_tokens"]:
+        try:
+            await generate(state, tool_calls="none")
+        except Exception as error:
+            # Inspect's own message quotes the request, and so always names the limit.
+            if getattr(error, "status_code", None) in (400, 422) and sample.lower_limit(str(error.__cause__ or error)):
+                continue
+            raise
+        # An overflow comes as a reply with no usage, whose text is the provider's error.
+        rejected = state.output.stop_reason == "model_length" and state.output.usage is None
+        if not rejected or not sample.lower_limit(state.output.completion):
             break
         state.messages.pop()
-        sample.max_tokens = half
-    if state.output.stop_reason == "model_length" and not sample.has_replied and not _has_output(state.output):
+    if rejected and not sample.has_replied:
         raise RuntimeError(f"the model's context window cannot hold the prompt: {state.output.completion}")
     sample.has_replied = True
-
-
-def _has_output(output: ModelOutput) -> bool:
-    """Whether there is a reply, and not just a provider's error in the guise of one."""
-    return output.usage is not None
-
-
-def _is_rejection(output: ModelOutput, max_tokens: int) -> bool:
-    return output.stop_reason == "model_length" and str(max_tokens) in output.completion
 
 
 @scorer(metrics={"*": [mean(), stderr()]})

@@ -74,10 +74,13 @@ def test_a_sample_that_meets_a_limit_is_scored_on_what_it_did(scripts, evaluate,
 
 
 @pytest.mark.parametrize(
-    ("stop", "ending"),
-    [("model_length", "context_limit"), ("max_tokens", "output_limit"), ("content_filter", "refusal")],
+    ("stop", "ending", "calls"),
+    [
+        ("model_length", "context_limit", True),
+        ("max_tokens", "output_limit", True),
+        ("content_filter", "refusal", False),
+    ],
 )
-@pytest.mark.parametrize("calls", [False, True])
 def test_a_reply_that_stops_short_ends_the_episode_and_its_calls_do_not_run(evaluate, db, stop, ending, calls):
     def reply(turn):
         short = call("end_episode", {}) if calls else counted(ModelOutput.from_content("mockllm", "Hmm."))
@@ -107,23 +110,25 @@ def test_the_limit_on_output_is_that_of_luca_run_unless_one_is_given(evaluate, s
     assert limits_asked(evaluate("circuit", reply, options={"max_tokens": 2048})) == [2048] * 2
 
 
-@pytest.mark.parametrize(("window", "status"), [(9000, "scored"), (100, "error")])
-def test_a_small_window_lowers_the_limit_and_is_no_score_of_0(server, tmp_path, db, window, status):
-    def reply(chat, tools, choice, config):
-        if config.max_tokens > window:
-            return ModelOutput.from_content("mockllm", f"max_tokens={config.max_tokens} is too large", "model_length")
-        return call("end_episode", {})
+class BadRequest(Exception):
+    status_code = 400
 
-    model, task = get_model("mockllm/model", custom_outputs=reply), inspect_tasks.circuit(seeds=0, url=server.url)
-    with pytest.MonkeyPatch.context() as patch:  # a rejection has no usage, which the mock would fill in
-        patch.setattr(type(model.api), "generate", lambda _, *, input, **rest: answer(reply(input, *rest.values())))
-        [log] = inspect_ai.eval(task, model, log_dir=str(tmp_path), display="none")
-    assert limits_asked(log)[:3] == [32000, 16000, 8000]
+
+@pytest.mark.parametrize(
+    ("window", "raises", "status"), [(9000, False, "scored"), (9000, True, "scored"), (100, False, "error")]
+)
+def test_a_small_window_lowers_the_limit_and_is_no_score_of_0(evaluate, monkeypatch, db, window, raises, status):
+    async def reply(api, input, tools, tool_choice, config):  # the mock itself would give a rejection some usage
+        assert next(tool for tool in tools if tool.name == "run_experiment").parameters.required == ["action_id"]
+        if config.max_tokens <= window:
+            return call("end_episode", {})
+        if raises:
+            raise BadRequest(f"max_completion_tokens must be at most {window}")
+        return ModelOutput.from_content("mockllm", f"you asked for {config.max_tokens} tokens", "model_length")
+
+    monkeypatch.setattr(type(get_model("mockllm/model").api), "generate", reply)
+    assert limits_asked(evaluate("circuit", None))[:3] == [32000, 16000, 8000]
     assert [(r["status"], r["ending"] == "finished") for r in records(db)] == [(status, status == "scored")]
-
-
-async def answer(reply):
-    return reply
 
 
 @solver

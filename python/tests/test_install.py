@@ -69,6 +69,7 @@ def test_luca_run_and_the_manuals_agent(way, request, tmp_path):
         import importlib.metadata as m, importlib.resources as r, json, luca_world, my_agent
         assert [d.name for d in m.distributions()] == ["luca-world"]
         assert r.files("luca_world").joinpath("py.typed").is_file()
+        assert "luca_verifiers/__init__.py" in map(str, m.files("luca-world"))
         with luca_world.Session(tier="easy", seed=2) as session:
             my_agent.run(session)
         print(json.dumps(session.scores))
