@@ -1,7 +1,10 @@
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from support import ROOT, output
 
 import luca_world.gym
 from luca_world import CircuitSession, ServerError, Session, vector
@@ -205,3 +208,18 @@ def test_a_mistake_moves_nothing_and_a_dead_program_raises(tmp_path, monkeypatch
     with pytest.raises(ServerError, match="ended with status"):
         envs.step({"experiment": [0, 0]})
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("world", "gain"), [("circuit", 0.01), ("organism", 0.4)])
+def test_the_example_learns(world, gain, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    curve = output(sys.executable, ROOT / "examples" / "train_numpy.py", world, "--batches=3", "--tests=200")
+    _, first, *_, last = (line.split() for line in curve.splitlines())
+    assert float(last[2]) > float(first[2]) + gain
+
+
+def test_the_manuals_examples_run():
+    examples = (ROOT / "docs" / "vector.md").read_text(encoding="utf-8").split("```python\n")[1:]
+    assert examples
+    for example in examples:
+        exec(example.split("```")[0], {})
