@@ -184,9 +184,10 @@ func playPathway(b *tab) {
 	b.write(`[name="rule:G1"]`, "S1 and")
 	b.click("#check")
 	b.sees("#complaint", "the rule for G1 cannot be read")
-	b.write(`[name="rule:G1"]`, "1")
+	b.write(`[name="rule:G1"]`, "s1 | !S1 ")
 	b.click("#check")
 	b.until(query("#checked b") + `.innerText == document.querySelectorAll("#readings .contradicted").length && ` + query("#readings .contradicted"))
+	b.is(query("#checked")+`.innerText.includes("edited")`, "false")
 	var lines string
 	for _, rule := range truth.Rules {
 		lines += rule.Gene + " = " + rule.Rule + "\n"

@@ -7,7 +7,7 @@
 
   const isEdited = (field) => {
     if (field.type === "radio") return field.checked && !field.defaultChecked;
-    return field.options ? !field.selectedOptions[0]?.defaultSelected : field.value !== field.defaultValue;
+    return field.options ? !field.selectedOptions[0]?.defaultSelected : field.value.trim() !== field.defaultValue.trim();
   };
 
   const save = (form) => {

@@ -51,7 +51,7 @@ type round struct {
 	Worth        *record.Step // nil without an audit
 }
 
-// A row is one experiment, with a cell for each readable gene.
+// A row is one experiment, with a cell for each signal and each readable gene.
 type row struct {
 	Number int
 	Set    string
@@ -60,7 +60,7 @@ type row struct {
 
 type cell struct {
 	Level        string // on, off, cycling, held-on or held-off
-	Contradicted bool
+	Signal, Contradicted bool
 }
 
 // marks tell the levels apart without colour.
@@ -71,7 +71,9 @@ func (r *row) HTML() template.HTML {
 	var html strings.Builder
 	for _, c := range r.Cells {
 		html.WriteString(`<td class="` + c.Level)
-		if c.Contradicted {
+		if c.Signal {
+			html.WriteString(" signal")
+		} else if c.Contradicted {
 			html.WriteString(" contradicted")
 		}
 		html.WriteString(`">` + marks[c.Level] + "</td>")
@@ -109,7 +111,8 @@ func (p *page) readCall(i int, call record.Call) (err error) {
 		p.addRound(i, result)
 	case call.Tool == pathway.ToolCheck:
 		p.Check, p.Checked, p.Rules = new(pathway.Check), len(p.rows), map[string]string{}
-		err = errors.Join(json.Unmarshal(call.Read, &model), json.Unmarshal(call.Result, p.Check))
+		err = json.Unmarshal(call.Result, p.Check)
+		_ = json.Unmarshal(call.Arguments, &model) // as the editor sent them; only it needs them back
 		for _, rule := range model.Rules {
 			p.Rules[rule.Gene] = rule.Rule
 		}
@@ -132,6 +135,13 @@ func (p *page) addRound(call int, result pathway.Round) {
 			}
 		}
 		row := &row{Number: each.Number, Set: p.spell(each.Set)}
+		for _, signal := range p.Info.Signals {
+			level := "off"
+			if slices.Contains(each.Set.On, signal) {
+				level = "on"
+			}
+			row.Cells = append(row.Cells, cell{Level: level, Signal: true})
+		}
 		for _, gene := range p.Info.Readable {
 			row.Cells = append(row.Cells, cell{Level: cmp.Or(levels[gene], "off")})
 		}
@@ -171,7 +181,7 @@ func (p *page) markContradictions() {
 	}
 	p.Against = map[string]int{}
 	for _, c := range p.Check.Contradictions {
-		column := slices.Index(p.Info.Readable, c.Gene)
+		column := slices.Index(p.Columns(), c.Gene)
 		for _, number := range slices.Concat(c.ModelOn, c.ModelOff, c.ModelCycling) {
 			p.rows[number-1].Cells[column].Contradicted = true
 			p.Against[c.Gene]++
@@ -193,8 +203,8 @@ func (p *page) readWorth(audit *record.Audit) {
 // Spent counts the experiments.
 func (p *page) Spent() int { return len(p.rows) }
 
-// Columns counts those of the table of readings.
-func (p *page) Columns() int { return len(p.Info.Readable) + 2 }
+// Columns names the cells of a row.
+func (p *page) Columns() []string { return slices.Concat(p.Info.Signals, p.Info.Readable) }
 
 // Upright reports whether names are too long to head narrow columns, unless they are turned.
 func (p *page) Upright() bool {
