@@ -83,51 +83,59 @@ func (s search) find(x *index, open plays) (found []*analysis.Pool, withheld int
 			withheld += len(all.Episodes) - len(pools[i].Episodes)
 		}
 	}
-	found, _ = pick(f, analysis.ParseSelection(query).Pick(pools))
-	return found, withheld, nil
+	if selection := analysis.ParseSelection(query); len(selection.Only)+len(selection.Paired) > 0 {
+		pools = selection.Pick(pools)
+	}
+	return pick(f, pools), withheld, nil
 }
 
 // A ranked is an episode with its place in the list.
 type ranked struct {
 	text    string
-	number  float64 // NaN comes last in either direction
+	number  float64 // lower comes sooner
 	pool    *analysis.Pool
 	episode *analysis.Episode
 }
 
-func (s search) sort(x *index, pools []*analysis.Pool) (all []ranked) {
-	by, direction := s.order, 1
+// last is the number of an episode with nothing to sort by, in either direction.
+const last = math.MaxFloat64
+
+func (s search) sort(x *index, pools []*analysis.Pool) []ranked {
+	all, by, direction := make([]ranked, 0, count(pools)), s.order, 1.0
 	if i := slices.IndexFunc(columns, func(c column) bool { return c.orders[1] == by }); i >= 0 {
 		by, direction = columns[i].orders[0], -1
 	}
 	for _, p := range pools {
 		read, text := p.Reader(s.metric), map[string]string{"agent": strings.ToLower(p.Label()), "condition": strings.Join(condition(p.Group), " ")}[by]
 		for _, e := range p.Episodes {
-			r := ranked{text, float64(e.Seed), p, e}
+			r := ranked{text, direction * float64(e.Seed), p, e}
 			switch by {
 			case "lowest":
-				r.number = math.NaN()
+				r.number = last
 				if value, has := read(e); has {
-					r.number = value
+					r.number = direction * value
 				}
 			case "oldest":
-				r.number = float64(x.started[e.ID].UnixMicro())
+				r.number = direction * float64(x.started[e.ID].UnixMicro())
 			case "ending":
 				r.text = e.Ending
 			case "verdict":
 				r.text = verdictOf(p, e)
 				if r.text == "" {
-					r.number = math.NaN()
+					r.number = last
 				}
 			}
 			all = append(all, r)
 		}
 	}
 	slices.SortFunc(all, func(a, b ranked) int {
-		if math.IsNaN(a.number) != math.IsNaN(b.number) {
-			return cmp.Compare(b.number, a.number)
-		} else if order := cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.number, b.number)); order != 0 {
-			return direction * order
+		switch {
+		case a.text != b.text && a.number != last && b.number != last:
+			return int(direction) * strings.Compare(a.text, b.text)
+		case a.number < b.number:
+			return -1
+		case a.number > b.number:
+			return 1
 		}
 		return strings.Compare(a.episode.ID, b.episode.ID)
 	})

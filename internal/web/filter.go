@@ -35,17 +35,28 @@ func parseFilter(query url.Values, path string) (*filter.Filter, error) {
 	return f, nil
 }
 
-// pick returns what passes a filter of each pool, and counts the episodes.
-func pick(f *filter.Filter, pools []*analysis.Pool) (picked []*analysis.Pool, episodes int) {
+// pick returns what passes a filter of each pool.
+func pick(f *filter.Filter, pools []*analysis.Pool) (picked []*analysis.Pool) {
+	terms := f.Store()
 	for _, p := range pools {
-		if f.Group(p.Group) {
+		if !f.Group(p.Group) {
+			continue
+		}
+		if terms.Episode != nil || terms.Seeds != nil || terms.Files != nil {
 			p = p.Where(passes(f, p))
-			if len(p.Episodes) > 0 {
-				picked, episodes = append(picked, p), episodes+len(p.Episodes)
-			}
+		}
+		if len(p.Episodes) > 0 {
+			picked = append(picked, p)
 		}
 	}
-	return picked, episodes
+	return picked
+}
+
+func count(pools []*analysis.Pool) (episodes int) {
+	for _, p := range pools {
+		episodes += len(p.Episodes)
+	}
+	return episodes
 }
 
 func passes(f *filter.Filter, p *analysis.Pool) func(*analysis.Episode) bool {

@@ -195,7 +195,7 @@ func playPathway(b *tab) {
 	b.evaluate(fmt.Sprintf(`(d => (d.setData("text", %q), %s.dispatchEvent(new ClipboardEvent("paste", {clipboardData: d, bubbles: true, cancelable: true}))))(new DataTransfer)`, lines, query(`[name="rule:G1"]`)))
 	b.sees("#checked", "edited it since")
 	b.click("#check")
-	b.sees("#latest", "0 of 29 readings contradicted")
+	b.sees("#latest", "Check 0 of 29 readings contradicted")
 	b.fitsNarrow()
 
 	b.write(`[name="rule:G1"]`, "G1")

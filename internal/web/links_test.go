@@ -2,9 +2,11 @@ package web_test
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,4 +134,28 @@ func TestFiltersAreThoseOfTheCommands(t *testing.T) {
 	l.expect(ok, "/episodes?agent=nobody", "No episode matches the filter", "agent nobody")
 	l.expect(http.StatusBadRequest, "/?tier=middling", "choose from easy")
 	l.expect(http.StatusNotFound, "/?section=x", "choose from", "leaderboard")
+}
+
+func TestEveryHeadingSortsBothWays(t *testing.T) {
+	l := newLab(t)
+	l.luca("run --world circuit --agent random,classical --budget 2,4 --seeds 8-10")
+	l.store(l.begin("failed", "model", episode.Secret{}).End(errors.New("the provider is away")))
+	column := func(order string, i int) (cells []string) {
+		for _, row := range matches(`(?s)<tr id="row-.*?>(.*?)</tr>`, l.expect(ok, "/episodes?order="+order)) {
+			cell := matches(`(?s)<t[hd].*?>(.*?)</t[hd]>`, row[0])[i][0]
+			cells = append(cells, fmt.Sprintf("%30s", strings.TrimPrefix(regexp.MustCompile(`<.*?>`).ReplaceAllString(cell, ""), "seed ")))
+		}
+		return slices.Compact(cells)
+	}
+	for i, orders := range [][2]string{{"agent", "-agent"}, {"lowest", "highest"}, {"condition", "-condition"}, {"seed", "-seed"}, {"ending", "-ending"}} {
+		up, down := column(orders[0], i), column(orders[1], i)
+		if i == 1 { // an episode with no score is last either way
+			holds(t, up[len(up)-1]+down[len(down)-1], "none"+strings.Repeat(" ", 26)+"none")
+			up, down = up[:len(up)-1], down[:len(down)-1]
+		}
+		slices.Reverse(down)
+		if numeric := i%2 == 1; len(up) < 2 || !slices.Equal(up, down) || numeric && !slices.IsSorted(up) {
+			t.Errorf("%s gives %q, and the reverse of %s is %q", orders[0], up, orders[1], down)
+		}
+	}
 }

@@ -77,7 +77,7 @@ func twoTabs(b *tab) {
 	b.write(`[name^="inhibits:"]`, "G4")
 	b.click(blockFirst)
 
-	b.evaluate("busy = true") // so that the page stays behind, as a hidden tab does
+	b.evaluate("busy = true, actions++") // so that the page stays behind, as a hidden tab does
 	b.visit(ok, path, "step=2&tool=run_experiment&dose:G002=BOOST")
 	b.evaluate("busy = false, " + query("#run") + ".click()")
 	b.sees("#complaint", "moved on")

@@ -6,6 +6,8 @@ import (
 	"html"
 	"math"
 	"net/http"
+	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,8 @@ import (
 
 	"luca/episode"
 	"luca/record"
+	"luca/view"
+	"luca/world"
 	"luca/world/organism"
 )
 
@@ -191,6 +195,37 @@ func TestADrawingOwnsUpToTheTaskGenesThatItLacks(t *testing.T) {
 		}
 		if said := strings.Contains(html.UnescapeString(drawing), fmt.Sprintf("no room for %d of the tasks' %d genes", lacking, len(asked))); (lacking == 0) != whole || said == whole {
 			t.Errorf("with %d tasks, the drawing lacks %d of their genes, and that it says so is %v", tasks, lacking, said)
+		}
+	}
+}
+
+func TestAWorldWithNoViewHasItsTranscript(t *testing.T) {
+	l := newLab(t)
+	r := l.begin("foreign", "model", episode.Secret{}).End(nil)
+	r.World, r.Calls = "elsewhere", []record.Call{{Tool: "weigh", Arguments: []byte(`{"coin":3}`), Result: []byte(`{"grams":8}`)}}
+	l.store(r)
+	l.expect(ok, "/episodes/foreign", "weigh", `{"coin":3} → {"grams":8}`, "1 call<", "<dt>composite")
+	l.expect(ok, "/episodes", "elsewhere")
+	l.expect(http.StatusNotFound, "/episodes/foreign/elsewhere")
+}
+
+func TestTheSharedPagesSpellNoWorldsWords(t *testing.T) {
+	text := string(view.Concat(".html", view.Shared, os.DirFS(".")))
+	text += string(view.Concat(".css", view.Shared, os.DirFS("."))) + string(view.Concat(".js", view.Shared, os.DirFS(".")))
+	// These are the contract's, or plain English.
+	common := strings.Fields("earned composite budget prediction rules mode effects end_episode")
+	for _, w := range world.All() {
+		words := append(w.About().ScoreNames(), w.About().Name)
+		for _, s := range w.About().Settings {
+			words = append(words, s.Name)
+		}
+		for _, tool := range w.About().Tools {
+			words = append(words, tool.Name)
+		}
+		for _, word := range words {
+			if !slices.Contains(common, word) && regexp.MustCompile(`\b`+word+`\b`).MatchString(text) {
+				t.Errorf("the shared templates, styles or scripts spell %q", word)
+			}
 		}
 	}
 }

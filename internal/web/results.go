@@ -125,8 +125,8 @@ func (x *index) sectionLinks(sections []report.Section, current string, query ur
 func (l *Lab) compose(id string, f *filter.Filter, query url.Values) *rendering {
 	e, x := new(rendering), l.index
 	e.err = x.read(func() error {
-		pools, matched := pick(f, x.Pools)
-		e.version, e.episodes, e.matched = x.version, len(x.started), matched
+		pools := pick(f, x.Pools)
+		e.version, e.episodes, e.matched = x.version, len(x.started), count(pools)
 		// With no Fetch, a sample run is a link, and so is withheld like any episode.
 		section, err := report.New(pools).Section(id)
 		if err == nil && !section.Empty() {
