@@ -173,7 +173,8 @@ func (l *Lab) episode(w http.ResponseWriter, r *http.Request) error {
 func (l *Lab) sideBySide(w http.ResponseWriter, r *http.Request, left *record.Record, state *baselines) (err error) {
 	back, right := link{"Back to the episode", "/episodes/" + left.ID}, state.find(r.URL.Query().Get("builtin"))
 	if id := r.URL.Query().Get("beside"); id != "" {
-		if right, err = l.load(id); err != nil {
+		right, err = l.load(id)
+		if err != nil {
 			return err
 		}
 	} else if right == nil {

@@ -98,10 +98,11 @@ func (l *lab) store(r *record.Record) {
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	if err = db.Queue(r); err == nil && r.Audit != nil {
+	err = db.Queue(r)
+	if err == nil && r.Audit != nil {
 		err = db.QueueAudit(r.ID, r.Audit)
 	}
-	if err = errors.Join(err, db.Close()); err != nil {
+	if err := errors.Join(err, db.Close()); err != nil {
 		l.t.Fatal(err)
 	}
 }

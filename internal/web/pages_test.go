@@ -213,7 +213,7 @@ func TestTheSharedPagesSpellNoWorldsWords(t *testing.T) {
 	text := string(view.Concat(".html", view.Shared, os.DirFS(".")))
 	text += string(view.Concat(".css", view.Shared, os.DirFS("."))) + string(view.Concat(".js", view.Shared, os.DirFS(".")))
 	// These are the contract's, or plain English.
-	common := strings.Fields("earned composite budget prediction rules mode effects end_episode")
+	common := strings.Fields("earned composite budget prediction rules mode effects noise variant holds end_episode")
 	for _, w := range world.All() {
 		words := append(w.About().ScoreNames(), w.About().Name)
 		for _, s := range w.About().Settings {

@@ -80,7 +80,8 @@ func draw(t *testing.T, a *anatomy.Anatomy) picture {
 				node = ""
 			}
 		case xml.CharData:
-			if p.text += string(token); node != "" {
+			p.text += string(token)
+			if node != "" {
 				p.nodes[node] += " " + string(token)
 			}
 		}

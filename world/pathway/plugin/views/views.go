@@ -59,7 +59,7 @@ type row struct {
 }
 
 type cell struct {
-	Level        string // on, off, cycling, held-on or held-off
+	Level                string // on, off, cycling, held-on or held-off
 	Signal, Contradicted bool
 }
 
