@@ -147,7 +147,7 @@ func playCircuit(b *tab) {
 	b.fitsNarrow()
 	b.confirm("#answer", "yes")
 	b.sees("[data-score=composite]", "1.000")
-	b.sees("#audit", "Reward")
+	b.sees("#audit", "Gaps in reward")
 	b.is(query("#audit")+`.innerText.includes("organism")`, "false")
 	b.sees("#predictions", "so the reward is 1 / (1 + ")
 	b.is(`new Set([...document.querySelectorAll("#predictions td:last-child svg")].map(e => e.clientWidth)).size`, "1")

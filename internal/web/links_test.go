@@ -71,6 +71,9 @@ func TestEachNumberLeadsToItsEpisodes(t *testing.T) {
 	for _, id := range report.SectionIDs() {
 		for _, filter := range []string{"", "&tier=hard&agent=causal-sweep&seeds=1-3"} {
 			page := l.expect(ok, "/?section="+id+filter)
+			for _, slip := range matches("( 1 episodes|Rmse|12,?073\\.0|>[-−]0\\.0+<|`)", page) {
+				t.Errorf("%s reads badly: %q", id, slip)
+			}
 			for _, link := range matches(`<a href="(/episodes\?[^"]*)">([^<]*)</a>( <small>)?`, page) {
 				url, shown := link[0], parse(link[1])
 				if _, known := lists[url]; !known {
