@@ -45,7 +45,7 @@ func BenchmarkPythonAgent(b *testing.B) {
 
 // BenchmarkVector steps the vector environments from Python, taking turns with EnvPool's CartPole.
 func BenchmarkVector(b *testing.B) {
-	for _, rows := range []int{64, 4096} {
+	for _, rows := range []int{64, 1024, 4096} {
 		b.Run(fmt.Sprintf("num_envs=%d", rows), func(b *testing.B) {
 			reportScript(b, lucatest.Python(b, "envpool", "gymnasium"), "vector_speed.py", rows)
 		})
