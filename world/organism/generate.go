@@ -38,7 +38,12 @@ func signedWeight(stream *portable.Stream, low, high, inhibition float64) float6
 }
 
 func (c Config) drawEdges(o *Organism, modules [][]int, stream *portable.Stream) {
+	const usualInputs = 6
+	room := make([]Term, usualInputs*c.Genes) // so that few lists have to grow
 	connect := func(from, to int) {
+		if o.Genes[to].Inputs == nil {
+			o.Genes[to].Inputs = room[usualInputs*to:][:0:usualInputs]
+		}
 		o.Genes[to].Inputs = append(o.Genes[to].Inputs, Term{from, signedWeight(stream, 0.5, 1.5, c.Inhibition)})
 	}
 	for _, members := range modules {
