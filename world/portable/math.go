@@ -23,17 +23,15 @@ func Exp(x float64) float64 {
 	}
 	k := math.Floor(float64(x*math.Log2E) + 0.5)
 	r := x - float64(k*ln2Hi) - float64(k*ln2Lo)
-	sum := 1.0
-	for n := len(reciprocals) - 1; n > 0; n-- {
-		sum = 1 + float64(sum*float64(r*reciprocals[n]))
-	}
+	// Horner's rule on the Taylor series, unrolled so that neighbouring calls overlap in the CPU.
+	term := func(sum, reciprocal float64) float64 { return 1 + float64(sum*float64(r*reciprocal)) }
+	sum := term(term(term(term(term(term(1, 1./13), 1./12), 1./11), 1./10), 1./9), 1./8)
+	sum = term(term(term(term(term(term(term(sum, 1./7), 1./6), 1./5), 1./4), 1./3), 1./2), 1)
 	if math.Abs(k) < 1000 { // where scaling is exact, and a product is quicker than Ldexp
 		return float64(sum * math.Float64frombits(uint64(1023+int(k))<<52))
 	}
 	return math.Ldexp(sum, int(k))
 }
-
-var reciprocals = [...]float64{0, 1, 1. / 2, 1. / 3, 1. / 4, 1. / 5, 1. / 6, 1. / 7, 1. / 8, 1. / 9, 1. / 10, 1. / 11, 1. / 12, 1. / 13}
 
 // Log returns the natural logarithm of a positive, finite x.
 func Log(x float64) float64 {
@@ -43,10 +41,10 @@ func Log(x float64) float64 {
 	}
 	// ln m = 2 atanh(s), and |s| < 0.172 makes the series short.
 	s := (m - 1) / (m + 1)
-	s2, sum := float64(s*s), 0.0
-	for _, c := range [...]float64{2. / 21, 2. / 19, 2. / 17, 2. / 15, 2. / 13, 2. / 11, 2. / 9, 2. / 7, 2. / 5, 2. / 3, 2} {
-		sum = float64(sum*s2) + c
-	}
+	s2 := float64(s * s)
+	term := func(sum, c float64) float64 { return float64(sum*s2) + c }
+	sum := term(term(term(term(term(2./21, 2./19), 2./17), 2./15), 2./13), 2./11)
+	sum = term(term(term(term(term(sum, 2./9), 2./7), 2./5), 2./3), 2)
 	return float64(float64(e)*math.Ln2) + float64(s*sum)
 }
 
