@@ -149,6 +149,9 @@ func (c *Condition) pose(in *Instance, faultTypes []FaultType) error {
 
 func (c *Condition) setTasks(in *Instance) error {
 	in.singles, in.spares = map[Dose]single{}, newTaskSource(in, c.Config)
+	if c.tasksUnseen && !c.overridden() && in.spares.surelyHas(c.NumTasks) {
+		return nil
+	}
 	for len(in.Tasks) < c.NumTasks {
 		task, ok := in.spares.next(in.Tasks)
 		if !ok {

@@ -75,6 +75,8 @@ type Condition struct {
 	brief world.Brief
 	fixed *Organism // from a file
 	file  []byte
+	// tasksUnseen lets a draw leave out its tasks. An organism must still have them, to be the same one.
+	tasksUnseen bool
 }
 
 // Brief is what agents are told.
@@ -85,7 +87,9 @@ func (c *Condition) File() []byte { return c.file }
 
 // Open starts an episode.
 func (c *Condition) Open(ctx context.Context, key world.Key) (world.Episode, error) {
-	instance, err := c.Draw(ctx, key)
+	played := *c
+	played.tasksUnseen = !c.Predict
+	instance, err := played.Draw(ctx, key)
 	if err != nil {
 		return nil, err
 	}
