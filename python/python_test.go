@@ -19,7 +19,7 @@ var extras = map[string]struct{ modules, programs, folders []string }{
 	"install": {modules: []string{"build", "hatchling", "inspect_ai", "pip"}, programs: []string{"git"}},
 	"mcp":     {modules: []string{"mcp"}, programs: []string{"node"}, folders: []string{"node_modules", ".mcp2"}},
 	"openenv": {modules: []string{"openenv"}},
-	"session": {modules: []string{"numpy"}},
+	"session": {modules: []string{"numpy"}, programs: []string{"openssl"}},
 	"vector":  {modules: []string{"gymnasium"}},
 }
 

@@ -124,6 +124,9 @@ def exit_quickly() -> None:
     made = gc.get_objects()  # since the fork
     finalized = [each for each in made if hasattr(type(each), "__del__") and type(each) is not socket.socket]
     if all(isinstance(each, io.IOBase) and each.closed for each in finalized):
+        for stream in (sys.__stdout__, sys.__stderr__):
+            if stream is not None and not stream.closed:
+                stream.flush()
         os._exit(0)
 
 

@@ -83,10 +83,11 @@ class Episode:
         from luca_world.server import resolve  # an attached episode never pays for this import
 
         server = resolve(server)
-        lease = None if settings.get("resumable") else server._lease()
+        transient = not settings.get("resumable")
+        lease = server._lease() if transient and server._takes_leases else None
         brief = server._open({**settings, "world": world, "seed": seed, "split": split, "agent": agent, "lease": lease})
         self._join(brief["url"], brief, server)
-        if lease:
+        if transient:
             self._release_when_dropped()
 
     def _join(self, url: str, brief: Mapping[str, Any], server: Server | None = None) -> None:
@@ -95,8 +96,9 @@ class Episode:
         self.prompt, self.tools, self.loop = brief["prompt"], brief["tools"], brief["loop"]
 
     def _release_when_dropped(self) -> None:
+        assert self._server is not None
         self._release = weakref.finalize(self, _release, self._server, self.id, os.getpid())
-        self._release.atexit = False  # the lease sees to that, however the process ends
+        self._release.atexit = not self._server._takes_leases
 
     def _keep(self) -> None:
         if self._release is not None:

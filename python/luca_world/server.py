@@ -91,6 +91,12 @@ class Server:
         briefing: dict[str, Any] = self.request("POST", "/v1/episodes", fields)
         return briefing
 
+    @property
+    def _takes_leases(self) -> bool:
+        """A lease is a silent connection. Across a network a proxy may cut it, and so end every episode in play."""
+        url = urlsplit(self.url)
+        return url.scheme == "http" and url.hostname in ("127.0.0.1", "::1", "localhost")
+
     def _lease(self) -> str:
         """Name this process to the server, which releases its episodes if it dies."""
         with _lock:

@@ -6,11 +6,14 @@ import pickle
 import re
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -195,6 +198,35 @@ def test_a_killed_process_gives_up_its_places(server):
             return
         time.sleep(0.05)
     pytest.fail("the episode is still in play")
+
+
+def test_a_session_plays_through_a_proxy_that_speaks_tls_and_closes_each_connection(server, db, tmp_path, monkeypatch):
+    class Proxy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            with urllib.request.urlopen(urllib.request.Request(server.url + self.path, body, self.headers)) as reply:
+                self.send_response(reply.status)
+                self.end_headers()
+                self.wfile.write(reply.read().replace(b'"http://', b'"https://'))
+
+    pem = tmp_path / "localhost.pem"
+    names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-keyout", pem, "-out", pem]
+    output("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", *names)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    with HTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        proxy.socket = context.wrap_socket(proxy.socket, server_side=True)
+        Thread(target=proxy.serve_forever, args=[0.01]).start()
+        url = f"https://localhost:{proxy.server_port}"
+        try:
+            with pytest.raises(ServerError, match="CERTIFICATE_VERIFY_FAILED"):
+                Session(server=url)
+            monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+            program = f"import luca_world; s = luca_world.Session(server={url!r}); print(s.run_experiment({{}}))"
+            assert "phenotypes" in output(sys.executable, "-c", program)
+        finally:
+            proxy.shutdown()
+    assert [record["status"] for record in records(db)] == ["unfinished"]
 
 
 def test_async_sessions_match_luca_run(script, server, db):
