@@ -158,16 +158,7 @@ func (f *planFlags) plan(args []string) (plan study.Plan, err error) {
 
 func (f *planFlags) overrideAgents(plan *study.Plan) error {
 	if *f.agents != nil {
-		own := plan.Agents
-		plan.Agents = nil
-		for _, name := range agentNames(*f.agents) {
-			// An agent that the study describes keeps its settings.
-			named := slices.DeleteFunc(slices.Clone(own), func(a study.AgentSpec) bool { return a.Name != name && (a.Label != name || name == "") })
-			if len(named) == 0 {
-				named = []study.AgentSpec{{Name: name}}
-			}
-			plan.Agents = append(plan.Agents, named...)
-		}
+		plan.Pick(agentNames(*f.agents))
 	}
 
 	if *f.timeLimit < 0 {

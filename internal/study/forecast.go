@@ -87,7 +87,7 @@ func (s *Study) Forecast(db *store.DB) ([]*Forecast, error) {
 		own[c.key], alike[likenessOf(c)] = new(sample), new(sample)
 	}
 	err := s.eachStored(db, func(*cell) bool { return true }, func(key string, summary *record.Summary) {
-		if f := byKey[key]; summary.Status != record.Failed && s.cellOf(key, summary.Instance, summary.Repeat) != nil {
+		if f := byKey[key]; summary.Status.Final() && s.cellOf(key, summary.Instance, summary.Repeat) != nil {
 			f.Stored, f.ToPlay = f.Stored+1, max(f.ToPlay-1, 0)
 		}
 		for _, c := range s.byGroup[key] {

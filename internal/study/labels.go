@@ -22,7 +22,7 @@ const aliasedName = "agent"
 func giveAliases(players []Player) error {
 	for i := range players {
 		p := &players[i]
-		twinned := slices.ContainsFunc(players, func(other Player) bool { return p.resembles(other) && other.Label != p.Label })
+		twinned := p.twinned || slices.ContainsFunc(players, func(other Player) bool { return p.resembles(other) && other.Label != p.Label })
 		if p.Label != "" && (twinned || p.model() != nil && p.model().Settings["endpoint"] != "") {
 			p.alias = p.Label
 		}
@@ -70,7 +70,9 @@ func (s *Study) Bind(db *store.DB) error {
 	}
 	for i := range s.players {
 		if p := &s.players[i]; p.Label != "" {
-			p.alias = s.storedAlias(p, stored, begun)
+			if p.alias, err = s.storedAlias(p, stored, begun); err != nil {
+				return err
+			}
 		}
 	}
 	s.expand()
@@ -78,7 +80,8 @@ func (s *Study) Bind(db *store.DB) error {
 	return s.prune(db)
 }
 
-func (s *Study) storedAlias(p *Player, stored []*record.Group, begun map[string]bool) string {
+// storedAlias finds the alias under which a labelled player's episodes are, or are to be, stored.
+func (s *Study) storedAlias(p *Player, stored []*record.Group, begun map[string]bool) (string, error) {
 	labels := map[string]string{} // of the player's stored selves, by alias
 	for _, g := range stored {
 		alias := ""
@@ -91,16 +94,23 @@ func (s *Study) storedAlias(p *Player, stored []*record.Group, begun map[string]
 	}
 	_, known := labels[p.Label]
 	if known || slices.ContainsFunc(s.envs, func(env *episode.Env) bool { return begun[p.group(env, p.Label).Key()] }) {
-		return p.Label
+		return p.Label, nil
 	}
 	unlabelledTwin := slices.ContainsFunc(s.players, func(other Player) bool { return p.resembles(other) && other.Label == "" })
-	for _, alias := range slices.Sorted(maps.Keys(labels)) {
-		relabelled := p.alias == "" && len(labels) == 1
-		if relabelled || labels[alias] == p.Label && (alias != "" || !unlabelledTwin) {
-			return alias
+	aliases := slices.Sorted(maps.Keys(labels))
+	for _, alias := range aliases {
+		if labels[alias] == p.Label && (alias != "" || !unlabelledTwin) {
+			return alias, nil
 		}
 	}
-	return p.alias
+	// An alias may stand for a difference that no record shows. To take it over
+	// could give one model another's scores, and to pass it by could pay twice.
+	if p.alias == "" && len(aliases) > 0 && aliases[0] != "" {
+		was := labels[aliases[0]]
+		return "", fmt.Errorf("the database has episodes of %s that only their label, %q, tells from %q. "+
+			"If they are one agent, rename it with: luca label %[2]q %[3]q. If they are two, give this one a version", p.Name, was, p.Label)
+	}
+	return p.alias, nil
 }
 
 // label names the study's groups, among the stored ones with their labels.

@@ -26,6 +26,8 @@ type AgentSpec struct {
 	Concurrency int
 	// Options holds a model's, each with a list of values. Every combination plays.
 	Options world.Grid
+
+	twinned bool // see Pick
 }
 
 // ModelSettings gives the options of a spec that has one value for each.
@@ -45,15 +47,42 @@ func (a AgentSpec) Over(base AgentSpec) AgentSpec {
 	return AgentSpec{
 		Name: cmp.Or(a.Name, base.Name), Label: cmp.Or(a.Label, base.Label), Version: cmp.Or(a.Version, base.Version),
 		TimeLimit: cmp.Or(a.TimeLimit, base.TimeLimit), Concurrency: cmp.Or(a.Concurrency, base.Concurrency), Options: options,
+		twinned: a.twinned || base.twinned,
 	}
+}
+
+// Pick replaces the plan's agents with the named ones. One that the plan has, by
+// name or label, keeps its options, and stays apart from a twin that is left out.
+func (p *Plan) Pick(names []string) {
+	var picked []AgentSpec
+	for _, name := range names {
+		before := len(picked)
+		for _, a := range p.Agents {
+			if a.Name == name || a.Label == name && name != "" {
+				a.twinned = slices.ContainsFunc(p.Agents, func(b AgentSpec) bool { return a.Label != b.Label && a.Over(p.Shared).resembles(b.Over(p.Shared)) })
+				picked = append(picked, a)
+			}
+		}
+		if len(picked) == before {
+			picked = append(picked, AgentSpec{Name: name})
+		}
+	}
+	p.Agents = picked
+}
+
+// resembles reports whether two specs are alike in all that a record would keep.
+func (a AgentSpec) resembles(b AgentSpec) bool {
+	return a.Name == b.Name && a.Version == b.Version && a.TimeLimit == b.TimeLimit &&
+		!slices.ContainsFunc(llm.Options, func(o llm.Option) bool { return o.Play && !slices.Equal(a.Options[o.Name], b.Options[o.Name]) })
 }
 
 // A Player is an agent ready to play. One that is an io.Closer is closed when a run ends.
 type Player struct {
-	Agent agent.Agent
-	Name  string
-	Label string // the user's, if any
-	alias string
+	Agent   agent.Agent
+	Name    string
+	Label   string // the user's, if any
+	alias   string
+	twinned bool
 	// Settings holds everything else that affects play, and is part of each episode's identity.
 	Settings map[string]string
 	Lane     Lane
@@ -116,7 +145,7 @@ func (p Plan) players(w world.World, catalog Catalog) ([]Player, error) {
 		if own := p.Agents[origins[i]].Options; player.model() == nil && len(own) > 0 {
 			return nil, fmt.Errorf("%s is not a model, so %s does not apply to it", player.Name, slices.Min(slices.Collect(maps.Keys(own))))
 		}
-		player.Label = spec.Label
+		player.Label, player.twinned = spec.Label, spec.twinned
 		if lane := player.Lane.Name; lane != "" && spec.Concurrency > 0 {
 			widths[lane] = min(spec.Concurrency, cmp.Or(widths[lane], MaxConcurrency))
 		}
