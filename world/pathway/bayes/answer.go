@@ -20,8 +20,8 @@ type scorer struct {
 	responses []pathway.Response
 }
 
-func (r *Reader) network(m *model) pathway.Network {
-	n := pathway.Network{Names: r.names(), Rules: make([]pathway.Expr, r.genes)}
+func (p *problem) network(m *model) pathway.Network {
+	n := pathway.Network{Names: p.names(), Rules: make([]pathway.Expr, p.genes)}
 	for gene := range m.rules {
 		n.Rules[gene] = m.rules[gene].expr()
 	}
@@ -30,68 +30,80 @@ func (r *Reader) network(m *model) pathway.Network {
 
 func (r *Reader) newScorer() scorer {
 	tests := pathway.RandomBatch(portable.NewStream(r.key("tests", 0)), r.genes, len(r.signals), r.info.Holds, scorerTests)
-	j := scorer{TestSet: pathway.TestSet{Tests: tests, Controls: tests.Controls()}}
+	s := scorer{TestSet: pathway.TestSet{Tests: tests, Controls: tests.Controls()}}
 	for _, gene := range r.readable {
-		j.Readable = append(j.Readable, int(gene))
+		s.Readable = append(s.Readable, int(gene))
 	}
 	samples := r.posterior()
-	j.responses = make([]pathway.Response, len(samples))
-	each(len(samples), func(i int) { j.responses[i] = j.Respond(r.network(samples[i]).Simulator()) })
-	return j
+	s.responses = make([]pathway.Response, len(samples))
+	each(len(samples), func(i int) { s.responses[i] = s.Respond(r.network(samples[i]).Simulator()) })
+	return s
 }
 
-func (j scorer) expected(answer pathway.Response) (score float64) {
-	for _, truth := range j.responses {
-		score += j.Agreement(truth, answer)
+func (s scorer) expected(answer pathway.Response) (score float64) {
+	for _, truth := range s.responses {
+		score += s.Agreement(truth, answer)
 	}
-	return score / float64(len(j.responses))
+	return score / float64(len(s.responses))
 }
 
 // Answer returns the model with the best expected score that it can find, and that
 // score. It starts from the best sample, and tries the other samples' rules in it.
 func (r *Reader) Answer() (answer pathway.Network, expected float64) {
-	j, samples := r.newScorer(), r.posterior()
+	s, samples := r.newScorer(), r.posterior()
 	scores := make([]float64, len(samples))
-	each(len(samples), func(i int) { scores[i] = j.expected(j.responses[i]) })
+	each(len(samples), func(i int) { scores[i] = s.expected(s.responses[i]) })
 	expected = slices.Max(scores)
-	answer = r.network(samples[slices.Index(scores, expected)])
+	best := samples[slices.Index(scores, expected)]
+	answer, chosen := r.network(best), slices.Clone(best.rules)
 	for range passes {
 		for gene := range r.genes {
-			options := commonRules(samples, gene, rulesTried)
+			common, _ := commonRules(samples, gene)
+			options := slices.DeleteFunc(common[:min(rulesTried, len(common))], func(o rule) bool { return o == chosen[gene].canonical() })
 			scores := make([]float64, len(options))
 			each(len(options), func(i int) {
 				trial := pathway.Network{Names: answer.Names, Rules: slices.Clone(answer.Rules)}
 				trial.Rules[gene] = options[i].expr()
-				if s := trial.Simulator(); r.prior.feedback > 0 || !s.HasLoop() {
-					scores[i] = j.expected(j.Respond(s))
+				if simulator := trial.Simulator(); r.prior.feedback > 0 || !simulator.HasLoop() {
+					scores[i] = s.expected(s.Respond(simulator))
 				}
 			})
-			if best := slices.Max(scores); best > expected {
-				expected, answer.Rules[gene] = best, options[slices.Index(scores, best)].expr()
+			for i, score := range scores {
+				if score > expected {
+					expected, chosen[gene], answer.Rules[gene] = score, options[i], options[i].expr()
+				}
 			}
 		}
 	}
 	return answer, expected
 }
 
-// commonRules lists a gene's most frequent rules, counting too what is left of each without one literal.
-func commonRules(samples []*model, gene, most int) []rule {
-	var rules []rule
-	counts := map[rule]int{}
-	count := func(r rule, n int) {
-		r = r.canonical()
+// commonRules lists a gene's rules in the samples, the commonest first, and counts each.
+func commonRules(samples []*model, gene int) (rules []rule, counts map[rule]int) {
+	counts = map[rule]int{}
+	for _, m := range samples {
+		r := m.rules[gene].canonical()
 		if counts[r] == 0 {
 			rules = append(rules, r)
 		}
-		counts[r] += n
-	}
-	for _, m := range samples {
-		r := m.rules[gene]
-		count(r, 3)
-		for i := 0; i < int(r.n) && r.n > 1; i++ {
-			count(r.without(i), 1)
-		}
+		counts[r]++
 	}
 	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Compare(counts[b], counts[a]) })
-	return rules[:min(most, len(rules))]
+	return rules, counts
+}
+
+// A Guess is the commonest rule for one gene among the samples.
+type Guess struct {
+	pathway.Rule
+	Share float64
+}
+
+// Guesses returns a Guess for each gene.
+func (r *Reader) Guesses() []Guess {
+	guesses, samples, names := make([]Guess, r.genes), r.posterior(), r.names()
+	for gene := range guesses {
+		rules, counts := commonRules(samples, gene)
+		guesses[gene] = Guess{pathway.Rule{Gene: names[gene], Rule: rules[0].expr().Format(names)}, float64(counts[rules[0]]) / float64(len(samples))}
+	}
+	return guesses
 }

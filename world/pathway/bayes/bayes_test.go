@@ -96,9 +96,13 @@ func TestAChainKeepsTrackOfItsModel(t *testing.T) {
 	for _, feedback := range []string{"0", "0.3"} {
 		r, batch := observed(t, world.Settings{"genes": "12", "budget": "100", "feedback": feedback}, 100)
 		c := newChain(r.problem, r.blocks, nil, world.Key{})
+		first := c.anneal(t.Context(), nil, 50, 1)[0]
 		c.boltzmann.set(0.3)
 		for sweep := range 60 {
 			c.sweep(t.Context(), 1)
+			for range 20 {
+				c.crossOver(first)
+			}
 			want := r.network(&c.model).Simulator().Run(batch)
 			for i := range 100 {
 				for gene := range r.genes {
@@ -116,11 +120,12 @@ func TestAChainKeepsTrackOfItsModel(t *testing.T) {
 	}
 }
 
-func TestSamplingCanBeCancelled(t *testing.T) {
-	r, _ := observed(t, world.Settings{"tier": "hard"}, 8)
+func TestPlayCanBeCancelled(t *testing.T) {
+	r, _ := observed(t, world.Settings{"tier": "hard"}, 64)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := r.sample(ctx, 1<<20); !errors.Is(err, context.Canceled) {
+	_, err := r.Plan(ctx, 8)
+	if !errors.Is(err, context.Canceled) || !errors.Is(r.Observe(ctx, nil), context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -131,7 +136,7 @@ func BenchmarkSweep(b *testing.B) {
 			settings := world.Settings{"tier": tier}
 			r, _ := observed(b, settings, newEnv(b, settings, nil).Condition.Brief().Budget)
 			c := newChain(r.problem, r.blocks, nil, world.Key{})
-			c.anneal(b.Context(), 200, 1)
+			c.anneal(b.Context(), nil, 200, 1)
 			for b.Loop() {
 				c.sweep(b.Context(), 2)
 			}

@@ -2,6 +2,7 @@ package bayes
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 
 	"luca/world"
@@ -17,7 +18,6 @@ type chain struct {
 
 	// What follows from the model:
 	responses []response
-	wrong     int        // readings; kept up only where there can be feedback
 	targets   [][]uint16 // of each node
 	unuse     []float64  // of each node: 1 / prior.use
 
@@ -37,7 +37,7 @@ func newChain(p *problem, blocks []*block, start *model, key world.Key) *chain {
 		start = c.simplest()
 	}
 	c.copyFrom(start)
-	c.wrong = c.countWrong(&c.model, c.responses)
+	c.simulate(&c.model, c.responses)
 	c.reindex()
 	return c
 }
@@ -60,11 +60,19 @@ func (c *chain) simplest() *model {
 // placeOf puts a tag in the low bits of a place. The genes' tags differ, so no two share a place.
 func placeOf(tag int, near int32) int32 { return near&^(maxNodes-1) | int32(tag) }
 
-// countWrong simulates a model into responses, and counts the readings that it contradicts.
-func (c *chain) countWrong(m *model, responses []response) (n int) {
+// simulate runs a model into responses, and counts the readings that it contradicts.
+func (c *chain) simulate(m *model, responses []response) int {
 	for i, b := range c.blocks {
 		m.run(b, &responses[i])
-		n += b.countWrong(&responses[i], c.readable)
+	}
+	return c.wrong(responses)
+}
+
+func (c *chain) wrong(responses []response) (n int) {
+	for i, b := range c.blocks {
+		for _, gene := range c.readable {
+			n += bits.OnesCount64(b.wrong(&responses[i], gene))
+		}
 	}
 	return n
 }
@@ -114,18 +122,23 @@ func (c *chain) unlink(node uint16, gene int) {
 
 // The annealing schedule.
 const (
-	hottest      = 1.9 // the surprise of a wrong reading at the start
-	stages       = 12
-	percentWarm  = 70   // of the sweeps, before any sample is taken
-	laterWeight  = 0.05 // of a regulator for which the order must be changed
-	genesPerSwap = 5
+	hottest           = 1.9 // the surprise of a wrong reading at the start
+	stages            = 12
+	percentWarm       = 70   // of the sweeps, before any sample is taken
+	laterWeight       = 0.05 // of a regulator for which the order must be changed
+	genesPerSwap      = 5
+	stepsPerCrossover = 10
 )
 
-// anneal cools the chain to the readings' own noise, and then takes samples at even intervals.
-func (c *chain) anneal(ctx context.Context, sweeps, samples int) (taken []*model) {
+// anneal cools the chain to the readings' own noise, and then takes samples at
+// even intervals. The donors are the last round's samples, if any.
+func (c *chain) anneal(ctx context.Context, donors []*model, sweeps, samples int) (taken []*model) {
 	hot, warm := min(hottest, c.surprise), sweeps*percentWarm/100
 	for stage := range stages {
 		c.boltzmann.set(hot + float64((c.surprise-hot)*float64(stage))/stages)
+		for i := 0; i < sweeps*c.genes/stages/stepsPerCrossover && stage >= stages/3 && donors != nil && ctx.Err() == nil; i++ {
+			c.crossOver(donors[c.dice.Below(len(donors))])
+		}
 		c.sweep(ctx, max(warm/stages, 1))
 	}
 	c.boltzmann.set(c.surprise)

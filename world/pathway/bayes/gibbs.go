@@ -289,9 +289,9 @@ func (c *chain) commit(gene int, downstream []uint16) {
 // confirm simulates a proposed rule in full. The proposal has already paid for the
 // cost that it expected, so the rule is kept or undone on the rest.
 func (c *chain) confirm(gene int, old rule, expected int) {
-	wrong := c.countWrong(&c.model, c.tried)
-	if c.dice.Chance(c.boltzmann.ratio(wrong - c.wrong - max(expected, 0))) {
-		c.wrong, c.responses, c.tried = wrong, c.tried, c.responses
+	more := c.simulate(&c.model, c.tried) - c.wrong(c.responses)
+	if c.dice.Chance(c.boltzmann.ratio(more - max(expected, 0))) {
+		c.responses, c.tried = c.tried, c.responses
 		return
 	}
 	for _, l := range c.rules[gene].list() {

@@ -72,27 +72,3 @@ func (r *Reader) bits(blocks []*block) (total float64) {
 	}
 	return total / math.Ln2
 }
-
-// A Guess is the commonest rule for one gene among the samples.
-type Guess struct {
-	pathway.Rule
-	Share float64
-}
-
-// Guesses returns a Guess for each gene.
-func (r *Reader) Guesses() []Guess {
-	guesses, samples, names := make([]Guess, r.genes), r.posterior(), r.names()
-	for gene := range guesses {
-		counts := map[rule]int{}
-		var best rule
-		for _, m := range samples {
-			rule := m.rules[gene].canonical()
-			counts[rule]++
-			if counts[rule] > counts[best] {
-				best = rule
-			}
-		}
-		guesses[gene] = Guess{pathway.Rule{Gene: names[gene], Rule: best.expr().Format(names)}, float64(counts[best]) / float64(len(samples))}
-	}
-	return guesses
-}

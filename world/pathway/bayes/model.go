@@ -1,9 +1,6 @@
 package bayes
 
-import (
-	"math/bits"
-	"slices"
-)
+import "slices"
 
 // maxNodes is a power of two above any network's size, so that an index needs no bounds check.
 const maxNodes = 512
@@ -24,13 +21,6 @@ type response struct{ value, cycling state }
 func (b *block) wrong(r *response, gene uint16) uint64 {
 	gene %= maxNodes
 	return (r.value[gene]&^r.cycling[gene] ^ b.readOn[gene] | (r.cycling[gene] ^ b.readCycling[gene])) & b.read[gene]
-}
-
-func (b *block) countWrong(r *response, readable []uint16) (n int) {
-	for _, gene := range readable {
-		n += bits.OnesCount64(b.wrong(r, gene))
-	}
-	return n
 }
 
 // A model is a hypothesis about the network, and about the generator's hidden order.

@@ -110,20 +110,18 @@ func (c *chain) swap() {
 	if len(c.targets[b]) == 0 {
 		odds *= c.prior.idle[a] / c.prior.idle[b]
 	}
-	c.try(odds)
+	if more := c.simulateTrial(); c.dice.Chance(float64(odds * c.boltzmann.ratio(more))) {
+		c.adoptTrial()
+	}
 }
 
-// try moves to the trial model by Metropolis' rule, given the odds of its prior and its proposal.
-func (c *chain) try(odds float64) {
-	now := 0
-	for i, b := range c.blocks {
-		now += b.countWrong(&c.responses[i], c.readable)
-	}
-	if wrong := c.countWrong(&c.trial, c.tried); c.dice.Chance(float64(odds * c.boltzmann.ratio(wrong-now))) {
-		c.model, c.trial = c.trial, c.model
-		c.wrong, c.responses, c.tried = wrong, c.tried, c.responses
-		c.reindex()
-	}
+// simulateTrial returns how many more readings the trial model contradicts than the chain's own.
+func (c *chain) simulateTrial() int { return c.simulate(&c.trial, c.tried) - c.wrong(c.responses) }
+
+func (c *chain) adoptTrial() {
+	c.model, c.trial = c.trial, c.model
+	c.responses, c.tried = c.tried, c.responses
+	c.reindex()
 }
 
 // reorder mends the order after a gene, at the given rank, has taken a later

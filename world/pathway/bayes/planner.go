@@ -33,15 +33,8 @@ type planner struct {
 	differ    []uint64
 }
 
-// A design is one experiment.
-type design struct {
-	holds   []literal // negated if held off
-	signals []bool
-}
-
-func (d design) clone() design { return design{slices.Clone(d.holds), slices.Clone(d.signals)} }
-
-// Plan picks a round of n experiments.
+// Plan picks a round of n experiments, one by one. Each tells apart as many pairs of
+// samples, at as many genes, as it can, counting less what the round already does.
 func (r *Reader) Plan(ctx context.Context, n int) (pathway.Plate, error) {
 	p := &planner{problem: r.problem, samples: r.posterior(), dice: portable.NewStream(r.key("plan", n)), differ: make([]uint64, len(r.readable))}
 	p.responses = make([]response, len(p.samples))
@@ -58,25 +51,8 @@ func (r *Reader) Plan(ctx context.Context, n int) (pathway.Plate, error) {
 	return plate, nil
 }
 
-func (p *problem) experiment(d design) pathway.Experiment {
-	var s pathway.Setup
-	for _, hold := range d.holds {
-		if hold.not == 0 {
-			s.On = append(s.On, int(hold.node))
-		} else {
-			s.Off = append(s.Off, int(hold.node))
-		}
-	}
-	for i, on := range d.signals {
-		if on {
-			s.On = append(s.On, p.genes+i)
-		}
-	}
-	slices.Sort(s.On)
-	slices.Sort(s.Off)
-	return p.index.Experiment(s)
-}
-
+// makePairs pairs the samples at random. A gene is worth more where a pair often
+// differs on tests, since that is what the score will ask.
 func (p *planner) makePairs() {
 	n := len(p.samples)
 	for range pairsPerSample {
@@ -100,44 +76,6 @@ func (p *planner) makePairs() {
 	for _, pr := range p.pairs {
 		for j := range pr.worth {
 			pr.worth[j] = float32(math.Sqrt(float64(pr.worth[j] + 1)))
-		}
-	}
-}
-
-func (p *problem) randomDesign(dice *portable.Stream, holds int) design {
-	d := design{signals: make([]bool, len(p.signals))}
-	for i := range d.signals {
-		d.signals[i] = dice.Below(2) == 0
-	}
-	for len(d.holds) < holds {
-		p.addHold(dice, &d)
-	}
-	return d
-}
-
-// addHold holds a random gene, unless it is held already.
-func (p *problem) addHold(dice *portable.Stream, d *design) {
-	hold := literal{node: uint16(dice.Below(p.genes)), not: -int8(dice.Below(2))}
-	if !slices.ContainsFunc(d.holds, func(l literal) bool { return l.node == hold.node }) {
-		d.holds = append(d.holds, hold)
-	}
-}
-
-func (p *planner) mutate(d *design) {
-	switch kind := p.dice.Below(10); {
-	case kind == 0 && len(d.signals) > 0:
-		i := p.dice.Below(len(d.signals))
-		d.signals[i] = !d.signals[i]
-	case kind == 1 && len(d.holds) > 0:
-		i := p.dice.Below(len(d.holds))
-		d.holds[i].not = ^d.holds[i].not
-	default:
-		if len(d.holds) == p.info.Holds || kind == 2 && len(d.holds) > 0 {
-			i := p.dice.Below(len(d.holds))
-			d.holds = slices.Delete(d.holds, i, i+1)
-		}
-		if kind != 2 {
-			p.addHold(p.dice, d)
 		}
 	}
 }
@@ -172,13 +110,12 @@ func (p *planner) compare(pr pair) []uint64 {
 	return p.differ
 }
 
-// gains is the worth of each loaded design beyond the first's, which it also returns.
-func (p *planner) gains() (gains [64]float32, first float32) {
+// gains is the worth of each loaded design, less the first's. They are mostly alike, so few bits differ.
+func (p *planner) gains() (gains [64]float32) {
 	for _, pr := range p.pairs {
 		for j, differ := range p.compare(pr) {
 			worth := pr.worth[j]
 			if differ&1 != 0 {
-				first += worth
 				differ, worth = ^differ, -worth
 			}
 			for ; differ != 0; differ &= differ - 1 {
@@ -186,7 +123,7 @@ func (p *planner) gains() (gains [64]float32, first float32) {
 			}
 		}
 	}
-	return gains, first
+	return gains
 }
 
 // search climbs from the best of some random designs.
@@ -197,13 +134,13 @@ func (p *planner) search() design {
 	}
 	for range stepsPerHold*p.info.Holds + 1 {
 		p.load(designs)
-		gains, _ := p.gains()
+		gains := p.gains()
 		best := designs[slices.Index(gains[:], slices.Max(gains[:]))].clone()
 		for i := range designs {
 			d := &designs[i]
 			d.holds, d.signals = append(d.holds[:0], best.holds...), append(d.signals[:0], best.signals...)
-			for range min(i, 1+i/48) {
-				p.mutate(d)
+			for range min(i, 1+i/48) { // none for the first, and two for the last quarter
+				p.mutate(p.dice, d)
 			}
 		}
 	}

@@ -16,7 +16,7 @@ func slot(place int32) uint8 { return uint8(place / (places / slots)) }
 
 // idleHidden is the weight of an unreadable gene that regulates nothing. The generator
 // makes none, but a chain must pass through such models to find a gene's true place.
-const idleHidden = 0.03
+const idleHidden = 0.3
 
 // A prior approximates the generator's.
 //
@@ -33,6 +33,8 @@ type prior struct {
 	feedback float64
 	// idle is the factor of a node that regulates nothing.
 	idle []float64
+	// typical is the chance of one particular rule with each number of literals, wherever its gene is placed.
+	typical []float64
 }
 
 func newPrior(info pathway.Info, readable []uint16) *prior {
@@ -48,6 +50,12 @@ func newPrior(info pathway.Info, readable []uint16) *prior {
 		for n := len(p.sizes) - 1; n > 0; n-- {
 			p.sizes[n] = float64((1-share)*p.sizes[n]) + float64(share*p.sizes[n-1])
 		}
+	}
+
+	perLiteral := 1.0
+	for _, chance := range p.sizes {
+		p.typical = append(p.typical, float64(chance*perLiteral))
+		perLiteral *= 0.7 / float64(genes+signals)
 	}
 
 	const regulators, extra = 1.9, pathway.UnusedWeight - 1

@@ -24,6 +24,7 @@ type problem struct {
 	index                     pathway.Index
 	genes, nodes              int
 	signals, readable, hidden []uint16
+	isHidden                  [maxNodes]bool
 	prior                     *prior
 	// surprise is the log odds against a wrong reading. It is finite, even
 	// without noise, so that a chain can cross a model that does not fit.
@@ -34,7 +35,14 @@ type problem struct {
 // An effort is the number of chains, the samples that each gives, and its sweeps over a whole budget.
 type effort struct{ chains, samples, sweeps int }
 
-func effortFor(genes int) effort { return effort{16, 4, min(8*genes*genes, 3000)} }
+// A small network's chains converge, so more of them give a better sample. A large one's need length.
+func effortFor(genes int) effort {
+	sweeps := min(10*genes*genes, 125*genes, 6000)
+	if genes < 32 {
+		return effort{16, 4, sweeps}
+	}
+	return effort{8, 8, sweeps}
+}
 
 // A Reader holds a sample from the posterior over networks. It is not safe for concurrent use.
 type Reader struct {
@@ -55,7 +63,7 @@ func NewReader(info pathway.Info) *Reader {
 		case slices.Contains(info.Readable, info.Genes[node]):
 			p.readable = append(p.readable, node)
 		default:
-			p.hidden = append(p.hidden, node)
+			p.hidden, p.isHidden[node] = append(p.hidden, node), true
 		}
 	}
 	p.prior, p.surprise = newPrior(info, p.readable), -portable.Logit(portable.Clamp(info.Noise, 0.002, 0.49))
@@ -69,7 +77,17 @@ func (r *Reader) Observe(ctx context.Context, results []pathway.Result) error {
 	if err := r.add(results); err != nil {
 		return err
 	}
-	return r.sample(ctx, r.effort.sweeps*len(results)/max(r.info.BudgetRemaining, 1))
+	// Chains trade rules only between one cooling and the next, so a large round has several.
+	longest, left := r.effort.sweeps/8+1, max(r.effort.sweeps*len(results)/max(r.info.BudgetRemaining, 1), 1)
+	if r.experiments == r.info.BudgetRemaining {
+		left += longest // for the answer
+	}
+	for n := (left + longest - 1) / longest; n > 0 && ctx.Err() == nil; n-- {
+		sweeps := left / n
+		r.sample(ctx, sweeps, r.key("chains", n))
+		left -= sweeps
+	}
+	return ctx.Err()
 }
 
 func (r *Reader) add(results []pathway.Result) error {
@@ -111,10 +129,10 @@ func (r *Reader) key(purpose string, n int) world.Key {
 }
 
 // sample anneals each chain from where it had got to.
-func (r *Reader) sample(ctx context.Context, sweeps int) error {
+func (r *Reader) sample(ctx context.Context, sweeps int, key world.Key) {
 	taken := make([][]*model, len(r.chains))
 	each(len(r.chains), func(i int) {
-		taken[i] = newChain(r.problem, r.blocks, r.chains[i], r.key("chain", i)).anneal(ctx, sweeps, r.effort.samples)
+		taken[i] = newChain(r.problem, r.blocks, r.chains[i], key.For("chain", int64(i))).anneal(ctx, r.donors(), sweeps, r.effort.samples)
 	})
 	r.samples = nil
 	for i := range r.effort.samples {
@@ -122,7 +140,14 @@ func (r *Reader) sample(ctx context.Context, sweeps int) error {
 			r.samples, r.chains[chain] = append(r.samples, taken[chain][i]), taken[chain][i]
 		}
 	}
-	return ctx.Err()
+}
+
+// donors is the samples, unless they are only the prior's. Whether those have been asked for must change nothing.
+func (r *Reader) donors() []*model {
+	if r.chains[0] == nil {
+		return nil
+	}
+	return r.samples
 }
 
 // posterior returns the samples. Before any reading, they are from the prior.
@@ -131,7 +156,7 @@ func (r *Reader) posterior() []*model {
 		return r.samples
 	}
 	fresh := &Reader{problem: r.problem, chains: make([]*model, len(r.chains))}
-	_ = fresh.sample(context.Background(), 30) // which is brief, and fails only if cancelled
+	fresh.sample(context.Background(), 30, r.key("prior", 0))
 	r.samples = fresh.samples
 	return r.samples
 }

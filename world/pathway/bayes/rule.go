@@ -48,9 +48,9 @@ func (r *rule) with(i int, l literal) rule {
 	return newRule(append(append(append(all[:0], r.literals[:i]...), l), r.literals[i:r.n]...)...)
 }
 
-func (r *rule) reads(node int) bool {
+func (r *rule) reads(node uint16) bool {
 	for _, l := range r.list() {
-		if int(l.node) == node {
+		if l.node == node {
 			return true
 		}
 	}
