@@ -17,6 +17,9 @@ const (
 	MaxSignals = 128
 )
 
+// MaxBudget is the most experiments that an episode can have.
+const MaxBudget = 1024
+
 // Config is a condition's settings, as numbers.
 type Config struct {
 	NumGenes, NumSignals, NumReadable int
@@ -30,7 +33,7 @@ var scaled = [...]world.Setting{
 	{Name: "signals", Help: "number of signals", Max: MaxSignals, Whole: true},
 	{Name: "readable", Help: "number of genes that experiments report", Min: 1, Max: MaxGenes, Whole: true},
 	{Name: "holds", Help: "most genes that one experiment can hold", Min: 1, Max: MaxGenes, Whole: true},
-	{Name: "budget", Help: "number of experiments", Max: 1024, Whole: true},
+	{Name: "budget", Help: "number of experiments", Max: MaxBudget, Whole: true},
 	{Name: "noise", Help: "chance that a reading is wrong", Max: 0.5},
 }
 
@@ -79,7 +82,7 @@ func settings() []world.Setting {
 		all = append(all, s)
 	}
 	return append(all,
-		world.Setting{Name: "rounds", Help: "number of calls of run_experiments", Default: "8", Min: 1, Max: 1024, Whole: true},
+		world.Setting{Name: "rounds", Help: "number of calls of run_experiments", Default: "8", Min: 1, Max: MaxBudget, Whole: true},
 		world.Setting{Name: "feedback", Help: "share of genes with one more regulator, from downstream", Default: "0", Max: 1},
 		world.Setting{Name: "vocabulary", Help: "names; real keeps those of a file", Default: "invented", Choices: []string{"invented", "real"}},
 	)

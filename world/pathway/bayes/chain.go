@@ -122,11 +122,12 @@ func (c *chain) unlink(node uint16, gene int) {
 
 // The annealing schedule.
 const (
-	hottest           = 1.9 // the surprise of a wrong reading at the start
+	hottest           = 1.5 // the surprise of a wrong reading at the start
 	stages            = 12
 	percentWarm       = 70   // of the sweeps, before any sample is taken
 	laterWeight       = 0.05 // of a regulator for which the order must be changed
-	genesPerSwap      = 5
+	genesPerSwap      = 10
+	percentRecast     = 40 // of the genes, in each sweep
 	stepsPerCrossover = 10
 )
 
@@ -156,7 +157,11 @@ func (c *chain) sweep(ctx context.Context, times int) {
 			c.slide(gene)
 		}
 		for range 1 + c.genes/genesPerSwap {
-			c.swap()
+			gene := c.dice.Below(c.genes)
+			c.swap(gene, int(c.rules[gene].literals[c.dice.Below(int(c.rules[gene].n))].node))
+		}
+		for j := 0; j < c.genes*percentRecast/100 && len(c.hidden) > 0; j++ {
+			c.recast(c.dice.Below(c.genes))
 		}
 	}
 }

@@ -69,15 +69,15 @@ func (c *chain) findDownstream(gene int) (downstream []uint16, rank int) {
 	return list[:n], rank
 }
 
-// flip turns a gene over in every experiment of block i, and counts the readings that this mends and spoils.
+// flip turns a gene over in every experiment of block i, held or not, and counts the readings that this mends and spoils.
 func (c *chain) flip(gene int, downstream []uint16, i int) stake {
 	b, now, flipped := c.blocks[i], &c.responses[i], &c.gibbs.flipped[i]
 	copy(flipped[:c.nodes], now.value[:c.nodes])
 	// Four binary digits count up and down from 8, and stop at their ends.
 	d0, d1, d2, d3 := uint64(0), uint64(0), uint64(0), ^uint64(0)
-	at, value := uint16(gene)%maxNodes, ^now.value[gene]
+	at := uint16(gene) % maxNodes
+	flipped[at] = ^now.value[at]
 	for next := 0; ; next++ {
-		flipped[at] = value&^b.held[at] | b.on[at]
 		// A gene that should cycle and does not may be mended by any change.
 		down := now.value[at] ^ b.readOn[at] | b.readCycling[at]
 		carry := (flipped[at] ^ now.value[at]) & b.read[at] &^ (b.readCycling[at] & now.cycling[at])
@@ -90,7 +90,7 @@ func (c *chain) flip(gene int, downstream []uint16, i int) stake {
 			break
 		}
 		at = downstream[next] % maxNodes
-		value = c.rules[at].value(flipped)
+		flipped[at] = c.rules[at].value(flipped)&^b.held[at] | b.on[at]
 	}
 	// Negate the counts below 8, and take -8 as -7.
 	mends := ^d3
@@ -172,7 +172,7 @@ func (c *chain) resample(gene int, mayReorder bool) {
 	}
 	baseCost := 0 // beyond the old rule's
 	for i := range c.blocks {
-		g.stakes[i] = c.flip(gene, downstream, i)
+		g.stakes[i] = c.flip(gene, downstream, i).within(^c.blocks[i].held[gene])
 		baseCost += g.stakes[i].cost(base.value(&c.responses[i].value)) - g.stakes[i].cost(c.responses[i].value[gene])
 	}
 	n, size := c.gather(gene, rank, &base, mayReorder), int(base.n)

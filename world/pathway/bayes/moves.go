@@ -73,14 +73,8 @@ func (c *chain) placeWeight(gene int) (weight float64, feedback int) {
 	return weight / unuse, feedback
 }
 
-// swap is a Metropolis step that has two genes trade roles: neighbours, or two
-// that cannot be read. One rule at a time, the chain would seldom get there.
-func (c *chain) swap() {
-	a := c.dice.Below(c.genes)
-	b := int(c.rules[a].literals[c.dice.Below(int(c.rules[a].n))].node)
-	if len(c.hidden) > 1 && c.dice.Below(2) == 0 {
-		a, b = int(c.hidden[c.dice.Below(len(c.hidden))]), int(c.hidden[c.dice.Below(len(c.hidden))])
-	}
+// swap is a Metropolis step that has two genes trade roles. One rule at a time, the chain would seldom get there.
+func (c *chain) swap(a, b int) {
 	if a == b || b >= c.genes {
 		return
 	}

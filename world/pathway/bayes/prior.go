@@ -14,10 +14,6 @@ const (
 
 func slot(place int32) uint8 { return uint8(place / (places / slots)) }
 
-// idleHidden is the weight of an unreadable gene that regulates nothing. The generator
-// makes none, but a chain must pass through such models to find a gene's true place.
-const idleHidden = 0.3
-
 // A prior approximates the generator's.
 //
 // There, a gene picks each regulator with weight 4 if it is unused and 1 if not,
@@ -67,13 +63,14 @@ func newPrior(info pathway.Info, readable []uint16) *prior {
 		unused += float64(step * (1 - float64(regulators*pathway.UnusedWeight*unused)/total))
 	}
 
-	// A gene that regulates nothing is always readable, which any other is only by chance.
+	// A gene that regulates nothing is always readable, which any other is only by chance. An
+	// unreadable one must still be allowed to idle, and more so in a large network, or it never finds its role.
 	last := p.decay[slots-1]
 	p.idle = make([]float64, genes+signals)
 	for node := range p.idle {
 		p.idle[node] = 1 / last
 		if node < genes {
-			p.idle[node] = idleHidden / last
+			p.idle[node] = float64(genes) / 100 / last
 		}
 	}
 	sinks := min(float64(genes)/6, float64(len(readable))/2)

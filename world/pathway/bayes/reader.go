@@ -37,11 +37,13 @@ type effort struct{ chains, samples, sweeps int }
 
 // A small network's chains converge, so more of them give a better sample. A large one's need length.
 func effortFor(genes int) effort {
-	sweeps := min(10*genes*genes, 125*genes, 6000)
-	if genes < 32 {
-		return effort{16, 4, sweeps}
+	chains := 16
+	if genes >= 96 {
+		chains = 4
+	} else if genes >= 32 {
+		chains = 8
 	}
-	return effort{8, 8, sweeps}
+	return effort{chains, 64 / chains, min(10*genes*genes, 1000+64*genes, 12000)}
 }
 
 // A Reader holds a sample from the posterior over networks. It is not safe for concurrent use.

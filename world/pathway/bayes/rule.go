@@ -48,6 +48,15 @@ func (r *rule) with(i int, l literal) rule {
 	return newRule(append(append(append(all[:0], r.literals[:i]...), l), r.literals[i:r.n]...)...)
 }
 
+// negatedIf returns the rule's negation, by De Morgan's law, if not is -1.
+func (r rule) negatedIf(not int8) rule {
+	for i := range r.list() {
+		r.literals[i].not ^= not
+		r.literals[i].or ^= not
+	}
+	return newRule(r.list()...)
+}
+
 func (r *rule) reads(node uint16) bool {
 	for _, l := range r.list() {
 		if l.node == node {
