@@ -3,7 +3,10 @@
 package episode
 
 import (
+	"maps"
+
 	"luca/record"
+	"luca/reward"
 	"luca/world"
 )
 
@@ -20,6 +23,8 @@ type Env struct {
 	group     record.Group
 	file      string
 	key       world.Key
+	reward    string   // if one was named
+	withheld  []string // the tools that are refused under it
 }
 
 // NewEnv configures a world. An empty split is the default one, and file may be nil.
@@ -52,6 +57,11 @@ func (e *Env) Brief() world.Brief { return *e.brief }
 
 // Group is the group of one agent's episodes on this environment.
 func (e *Env) Group(agent string, agentSettings map[string]string) *record.Group {
+	if e.reward != "" {
+		own := agentSettings
+		agentSettings = map[string]string{reward.Setting: e.reward}
+		maps.Copy(agentSettings, own)
+	}
 	group := e.group
 	group.Agent, group.AgentSettings = agent, agentSettings
 	return &group

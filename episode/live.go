@@ -26,9 +26,10 @@ func MaxCalls(budget int) int { return 2000 + 20*budget }
 // it, ends it, decides whether it is scored, and stores it. It is an
 // agent.Episode, and safe for concurrent use.
 type Live struct {
-	brief *world.Brief
-	dice  world.Key
-	done  chan struct{}
+	brief    *world.Brief
+	withheld []string
+	dice     world.Key
+	done     chan struct{}
 
 	mu      sync.Mutex
 	world   world.World
@@ -44,7 +45,7 @@ type Live struct {
 // ended, and its record gives the reason.
 func (e *Env) Start(ctx context.Context, id string, group *record.Group, seed int64, repeat int) (*Live, error) {
 	key := e.Key(seed)
-	l := &Live{world: e.World, brief: e.brief, dice: key.For("dice", int64(repeat)), done: make(chan struct{}), record: e.blank(id, group, seed, repeat)}
+	l := &Live{world: e.World, brief: e.brief, withheld: e.withheld, dice: key.For("dice", int64(repeat)), done: make(chan struct{}), record: e.blank(id, group, seed, repeat)}
 	err := Guard(func() (err error) {
 		l.referee, err = e.Condition.Open(ctx, key)
 		return err
@@ -81,7 +82,7 @@ func (e *Env) blank(id string, group *record.Group, seed int64, repeat int) reco
 func (l *Live) Fork(id string, group *record.Group) *Live {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	fork := &Live{world: l.world, brief: l.brief, dice: l.dice, done: make(chan struct{}), record: l.record, size: l.size, spent: l.spent}
+	fork := &Live{world: l.world, brief: l.brief, withheld: l.withheld, dice: l.dice, done: make(chan struct{}), record: l.record, size: l.size, spent: l.spent}
 	r := &fork.record
 	r.ID, r.Group, r.Calls, r.Meta.Started = id, cmp.Or(group, r.Group), slices.Clip(r.Calls), time.Now().UTC()
 	if l.referee == nil {
@@ -192,7 +193,12 @@ func (l *Live) play(call record.Call) agent.Reply {
 
 // consult has the referee answer a call, and ends the episode if that was its last.
 func (l *Live) consult(call record.Call) agent.Reply {
-	reply := l.referee.Call(call.Tool, call.Arguments)
+	var reply world.Reply
+	if slices.Contains(l.withheld, call.Tool) {
+		reply = world.Refuse("%s is not offered in this episode, since it does not bear on your reward", call.Tool)
+	} else {
+		reply = l.referee.Call(call.Tool, call.Arguments)
+	}
 	call.Result, call.Refused = record.Encode(reply.Result), reply.Refused()
 	if reply.Read != nil {
 		call.Read = record.Encode(reply.Read)

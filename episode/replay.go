@@ -8,6 +8,7 @@ import (
 
 	"luca/agent"
 	"luca/record"
+	"luca/reward"
 	"luca/world"
 )
 
@@ -37,10 +38,15 @@ func (e *Env) Verify(ctx context.Context, r *record.Record) error {
 	if r.Status == record.Failed && len(r.Calls) == 0 && r.Scores == nil {
 		return nil // it claims nothing, and its instance may be what failed
 	}
+	paid, err := reward.Parse(r.AgentSettings[reward.Setting])
+	if err != nil {
+		return err
+	}
 	l, err := e.Start(ctx, r.ID, e.Group(r.Agent, r.AgentSettings), r.Seed, r.Repeat)
 	if err != nil {
 		return err
 	}
+	l.withheld = paid.Withheld(e.Condition)
 	for _, call := range r.Calls {
 		l.play(record.Call{Tool: call.Tool, Arguments: call.Arguments}) // as the world saw them, whatever cleaning has become
 	}

@@ -12,8 +12,8 @@ import (
 const maxProbes = 200
 
 // WithReward returns the environment as a trainer who names a reward has it.
-// Its instances and results are the same; its Brief describes the reward, and
-// so its groups differ. To check the reward, it draws an instance.
+// Its instances and readings are the same; its Brief describes the reward, and
+// its groups name it. To check the reward, it draws an instance.
 func (e *Env) WithReward(ctx context.Context, r reward.Reward) (*Env, error) {
 	if r.IsZero() {
 		return e, nil
@@ -36,5 +36,6 @@ func (e *Env) WithReward(ctx context.Context, r reward.Reward) (*Env, error) {
 	paid := *e
 	paid.brief = new(r.Brief(about, e.Condition, untouched.Scores))
 	paid.group.PromptHash = record.Digest([]byte(paid.brief.Prompt))
+	paid.reward, paid.withheld = r.String(), r.Withheld(e.Condition)
 	return &paid, nil
 }

@@ -17,6 +17,25 @@ type Briefer interface {
 	BriefFor(scores []string) world.Brief
 }
 
+// A Revealer is a Briefer with tools that tell something of the instance at no cost.
+type Revealer interface {
+	Briefer
+	RevealingTools() []string
+}
+
+// Withheld lists the tools whose calls are to be refused under the reward: those
+// that it does not offer, and that would pay a policy which found them all the same.
+func (r Reward) Withheld(condition world.Condition) []string {
+	revealer, ok := condition.(Revealer)
+	if !ok || r.IsZero() {
+		return nil
+	}
+	offered := revealer.BriefFor(r.Scores()).Tools
+	return slices.DeleteFunc(slices.Clone(revealer.RevealingTools()), func(name string) bool {
+		return slices.ContainsFunc(offered, func(tool world.Tool) bool { return tool.Name == name })
+	})
+}
+
 // Brief is what an agent is told under a reward that has passed Check.
 func (r Reward) Brief(about world.About, condition world.Condition, untouched world.Scores) world.Brief {
 	brief := condition.Brief()

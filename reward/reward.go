@@ -1,8 +1,8 @@
 // Package reward defines what a trainer pays a policy, and tells the policy so.
 //
 // A reward is a weighted sum of an episode's scores, less a cost for each call
-// and each measurement. It changes what an agent is told, and never the
-// episode: the same calls give the same results under any reward.
+// and each measurement. It changes what an agent is told and offered, and never
+// the instance: the same experiments give the same results under any reward.
 package reward
 
 import (
@@ -16,6 +16,9 @@ import (
 
 	"luca/world"
 )
+
+// Setting is the one of a record's agent settings that holds a named reward.
+const Setting = "reward"
 
 // The names of the costs, in a reward's text.
 const (

@@ -64,7 +64,7 @@ func (c *Chat) replay(ctx context.Context, r *record.Record) (*replay, error) {
 func (c *Chat) rewardedEnv(ctx context.Context, r *record.Record) (env *episode.Env, paid reward.Reward, err error) {
 	if c.Reward != nil {
 		paid = *c.Reward
-	} else if paid, err = reward.Parse(r.AgentSettings["reward"]); err != nil {
+	} else if paid, err = reward.Parse(r.AgentSettings[reward.Setting]); err != nil {
 		return nil, paid, err
 	}
 	plain, err := c.Envs.Of(r)

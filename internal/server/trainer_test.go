@@ -150,6 +150,27 @@ func TestNamedRewardSetsTheToolsOfEveryRoute(t *testing.T) {
 	expect(t, c.send("mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`), "data.result.tools.#.name", "["+tools)
 }
 
+// Under published rules, a task that is answered with anything gives a noiseless reading at no cost.
+func TestToolThatIsNotOfferedGivesNothingAway(t *testing.T) {
+	f := serve(t)
+	for reward, refused := range map[string]bool{"diagnosis,measurement_cost=0.1": true, "skill": false, "": false} {
+		id, url := f.Open(t, `{"rules": "published", "mode": "disease", "split": "train", "reward": "`+reward+`"}`)
+		_, forks := f.Ask(t, "POST", "/v1/episodes/"+id+"/fork", "")
+		for _, url := range []string{url, gjson.Get(forks, "episodes.0.url").Str} {
+			if task := post(t, url+"/tools/get_next_prediction_task", ""); gjson.Get(task, "error").Exists() != refused {
+				t.Errorf("under the reward %q: %s", reward, task)
+			}
+			expect(t, post(t, url+"/tools/submit_hypothesis", `{"text": "harmless"}`), "stored", "true")
+			post(t, url+"/end", "")
+		}
+	}
+	for _, r := range f.records(t) {
+		env, err := episode.EnvOf(r, episode.Secret{})
+		check(t, err)
+		check(t, env.Verify(t.Context(), r))
+	}
+}
+
 func TestDroppedClientGivesUpItsPlaces(t *testing.T) {
 	f := serve(t, func(_ *Config, c *pool.Config) { c.Idle = 0 })
 	request, err := http.NewRequestWithContext(t.Context(), "GET", f.URL+"/v1/lease", nil)

@@ -32,3 +32,7 @@ func (c *Condition) BriefFor(scores []string) world.Brief {
 	}
 	return brief
 }
+
+// RevealingTools has the tool that poses a task. A task names genes that share a
+// readout, and under published rules its answer brings a noiseless reading.
+func (c *Condition) RevealingTools() []string { return []string{ToolNextTask} }
