@@ -31,10 +31,11 @@ const maxWeight = 1e6
 
 // A Reward says what an episode pays. The zero Reward is the default: it pays
 // world.Earned, and leaves the world's own prompt and tools as they are.
+// Its JSON is stored with a resumable episode.
 type Reward struct {
-	Weights         map[string]float64 // by score; none stands for world.Earned alone
-	CallCost        float64            // of each tool call, even one that is refused or ends the episode
-	MeasurementCost float64            // of each unit of budget
+	Weights         map[string]float64 `json:"Weights"`         // by score; none stands for world.Earned alone
+	CallCost        float64            `json:"CallCost"`        // of each tool call, even one that is refused or ends the episode
+	MeasurementCost float64            `json:"MeasurementCost"` // of each unit of budget
 }
 
 // Parse reads a score's name, or a list such as "diagnosis=1, skill=0.5, call_cost=0.01".

@@ -7,21 +7,48 @@ import (
 	"fmt"
 	"slices"
 
+	"luca/episode"
 	"luca/internal/store"
 	"luca/record"
+	"luca/reward"
+	"luca/world"
 )
 
 // origin is what, beside its request and seed, decides an episode's instance.
 type origin struct {
-	WorldVersion int
-	Secret       string
+	WorldVersion int    `json:"WorldVersion"`
+	Secret       string `json:"Secret"`
 }
 
-// state is what a journal keeps beside the calls.
+// state is what a journal keeps beside the calls. Its JSON is part of the
+// database's format: a field may be added, if its zero value is the earlier behaviour.
 type state struct {
-	Key     string
-	Request Request
-	Origin  origin
+	Key     string        `json:"Key"`
+	Request storedRequest `json:"Request"`
+	Origin  origin        `json:"Origin"`
+}
+
+// storedRequest is a Request as a journal has it. Each converts to the other, so
+// neither can change unless both do.
+type storedRequest struct {
+	World         string            `json:"World"`
+	Settings      world.Settings    `json:"Settings"`
+	File          []byte            `json:"File"`
+	Split         string            `json:"Split"`
+	Seed          *int64            `json:"Seed"`
+	Reward        reward.Reward     `json:"Reward"`
+	StepReward    bool              `json:"StepReward"`
+	Agent         string            `json:"Agent"`
+	AgentVersion  string            `json:"AgentVersion"`
+	AgentSettings map[string]string `json:"AgentSettings"`
+	SystemPrompt  string            `json:"SystemPrompt"`
+	Via           string            `json:"Via"`
+	Forked        bool              `json:"Forked"`
+	Advised       bool              `json:"Advised"`
+	Lease         string            `json:"Lease"`
+	Journal       bool              `json:"Journal"`
+	Opening       string            `json:"Opening"`
+	Patient       bool              `json:"Patient"`
 }
 
 // journal is the pool's episode.Journal.
@@ -52,7 +79,7 @@ func (s *Session) putJournal() error {
 	if !s.request.Journal {
 		return nil
 	}
-	j := store.Journal{ID: s.ID, Seed: s.seed, State: record.Encode(state{s.Key, s.request, *s.origin})}
+	j := store.Journal{ID: s.ID, Seed: s.seed, State: record.Encode(state{s.Key, storedRequest(s.request), *s.origin})}
 	return s.pool.write(func() error { return s.pool.config.Journal.PutJournal(j) })
 }
 
@@ -69,15 +96,27 @@ func (p *Pool) Restore(ctx context.Context) error {
 	journals, err := p.config.Journal.Journals()
 	failures := []error{err}
 	for _, j := range journals {
-		var kept state
-		if err = json.Unmarshal(j.State, &kept); err == nil {
-			_, err = (&Session{ID: j.ID, Key: kept.Key, pool: p, seed: j.Seed, origin: &kept.Origin, request: kept.Request}).open(ctx)
-		}
-		if err != nil {
+		if err := p.restore(ctx, j); err != nil {
 			failures = append(failures, fmt.Errorf("episode %s cannot go on: %w", j.ID, err))
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func (p *Pool) restore(ctx context.Context, j store.Journal) error {
+	var kept state
+	if err := json.Unmarshal(j.State, &kept); err != nil {
+		return err
+	}
+	status, err := p.config.Journal.Status(j.ID)
+	if err != nil {
+		return err
+	}
+	s, err := (&Session{ID: j.ID, Key: kept.Key, pool: p, seed: j.Seed, origin: &kept.Origin, request: Request(kept.Request)}).open(ctx)
+	if err != nil || status != record.Unfinished {
+		return err
+	}
+	return s.Advance(episode.Started) // it has a record, so its agent reached it, if only to read the prompt
 }
 
 // Journaled lists the episodes with a journal that are not yet stored, oldest first.
