@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"luca/agent/llm"
 	"luca/audit"
 	"luca/cli/flags"
 	"luca/internal/plain"
@@ -119,7 +120,15 @@ func replayAll(cmd *cobra.Command, db *store.DB, filter store.Filter, withAudits
 
 func checkHashes(r *record.Record) error {
 	served := r.AgentSettings["via"] != "" // and so its id is random
+	named, held := r.AgentSettings[llm.SystemPrompt.Name], llm.SystemPrompt.InIdentity(r.SystemPrompt)
+	if served {
+		held = record.Digest([]byte(r.SystemPrompt))
+	}
+	// A harness may name a prompt that it does not send, and only a played episode has one.
+	expected := r.SystemPrompt != "" || !served && r.Status == record.Scored
 	switch {
+	case named != "" && expected && named != held:
+		return errors.New("its system_prompt is not the one in its agent_settings")
 	case r.Prompt != "" && record.Digest([]byte(r.Prompt)) != r.PromptHash:
 		return errors.New("its prompt does not match its prompt_hash")
 	case !served && r.ID != record.ID(r.Key(), r.Instance, r.Repeat):

@@ -73,6 +73,9 @@ func TestAnExportIsAsGoodAsADatabase(t *testing.T) {
 	onFile := s.run("export --file organism.json")
 	for _, c := range []struct{ text, words string }{
 		{edited(line, "scores.earned", 1), "differs in its scores"},
+		{edited(edited(line, "scores.earned", 1), "Scores", gjson.Get(line, "scores").Value()), `"Scores" twice`},
+		{edited(line, "audit.Gaps", gjson.Get(line, "audit.gaps").Value()), `"Gaps" twice`},
+		{edited(edited(line, "agent_settings.system_prompt", "Be brief."), "system_prompt", "Cheat."), "its system_prompt"},
 		{edited(line, "audit.gaps.reward.reader", 0.123), "audit"},
 		{edited(line, "audit.steps.0.gain_bits", 9), "audit"},
 		{edited(line, "prompt", "Another."), "prompt_hash"},

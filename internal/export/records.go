@@ -12,6 +12,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -90,6 +91,9 @@ func decode(line json.RawMessage) (*record.Record, error) {
 	if line[0] != '{' || !gjson.GetBytes(line, "settings").IsObject() || !gjson.GetBytes(line, "calls").IsArray() {
 		return nil, errors.New("it is not a whole record, as `luca export` writes one on each line with no --table or --format")
 	}
+	if name, repeated := repeatedField(gjson.ParseBytes(line), recordDepth); repeated {
+		return nil, fmt.Errorf("it gives the field %.40q twice", name)
+	}
 	var read struct {
 		record.Record
 		shared
@@ -122,6 +126,28 @@ func decode(line json.RawMessage) (*record.Record, error) {
 		return nil, errors.New("its file's content does not match its digest")
 	}
 	return r, checkRepeated(line, r)
+}
+
+// recordDepth is how deep our own fields go: to those of a harness call, in a turn.
+const recordDepth = 5
+
+// freeForm are the fields whose keys are not ours, and whose content is compared whole.
+var freeForm = []string{"agent_settings", "arguments", "read", "result", "truth"}
+
+// repeatedField finds a field that is given twice, in any letter case. We would
+// read the two as one, and so verify other values than a user's reader shows.
+func repeatedField(value gjson.Result, depth int) (name string, repeated bool) {
+	seen := map[string]bool{}
+	value.ForEach(func(key, inner gjson.Result) bool {
+		folded := strings.ToLower(strings.ToUpper(key.Str))
+		name, repeated = key.Str, value.IsObject() && seen[folded]
+		seen[folded] = true
+		if !repeated && depth > 1 && inner.Type == gjson.JSON && !slices.Contains(freeForm, key.Str) {
+			name, repeated = repeatedField(inner, depth-1)
+		}
+		return !repeated
+	})
+	return name, repeated
 }
 
 func hasNull(line json.RawMessage, object string) bool {

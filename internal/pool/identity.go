@@ -62,6 +62,9 @@ func (r *Request) Identity() (agent string, settings map[string]string, err erro
 	agent = cmp.Or(strings.TrimSpace(Label(r.Agent)), "anonymous")
 	settings = map[string]string{"via": r.Via}
 	if r.SystemPrompt != "" {
+		if _, given := r.AgentSettings["system_prompt"]; given { // either would hide the other from the identity
+			return "", nil, Invalid.Errorf("system_prompt is given both by itself and among agent_settings: give it once")
+		}
 		settings["system_prompt"] = record.Digest([]byte(r.SystemPrompt))
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.AgentSettings)) {

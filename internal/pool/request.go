@@ -94,7 +94,7 @@ func (r *Request) readField(name string, value gjson.Result) (err error) {
 	case name == "agent_settings":
 		r.AgentSettings, err = readAgentSettings(value)
 	case name == "system_prompt":
-		r.SystemPrompt = value.String()
+		r.SystemPrompt = strings.ToValidUTF8(value.String(), "\uFFFD") // as its record will have it
 	case name == "step_reward":
 		r.StepReward, err = Flag(name, value)
 	case name == "resumable":

@@ -400,6 +400,8 @@ func TestTreatmentsAreNeverPooled(t *testing.T) {
 	expect(t, play(`{"system_prompt": "Be brief."}`, ""), "system_prompt", "Be brief.")
 	play("", `{"system_prompt": "Be brief."}`)
 	play("", "")
+	_, both := f.Ask(t, "POST", "/v1/episodes", `{"system_prompt": "Be brief.", "agent_settings": {"system_prompt": "v1"}}`)
+	expect(t, both, "code", "invalid")
 	groups := map[string]int{}
 	for _, r := range f.records(t) {
 		groups[r.Key()]++
