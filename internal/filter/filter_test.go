@@ -58,6 +58,7 @@ func TestFilters(t *testing.T) {
 		"tier=TINY": "c", "tier=easy,medium": "ab", "tier=tiny&tier=easy": "bc", "genes=2": "c", "genes=20": "ab",
 		"agent=vllm/m": "ab", "agent=mine": "c", "agent=one,two": "c", "agent=mine,vllm/m": "abc", "agent=nobody": "",
 		"reasoning_effort=HIGH": "a", "reasoning_effort=default": "bc", "temperature=0.50,1": "a", "allow_truncation=false": "abc", "agent.version=2": "b",
+		"python_seconds=60": "", "python_seconds=30": "abc", "tools=none": "abc", "tools=python": "",
 		"seeds=1-9": "b", "seed=0": "ac", "status=error": "b", "ending=paused": "b", "verdict=lucky": "a", "trait.fault_type=x": "a",
 		"min_score=0.2": "ac", "max_score=0.2": "c", "min_score=0.5&max_score=rescue%3D0.1": "a", "min_score=rescue%3D0": "a",
 

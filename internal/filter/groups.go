@@ -107,12 +107,15 @@ func optionValues(option llm.Option, given []string) (values []string, err error
 		given = split(given)
 	}
 	for _, value := range given {
-		settings, err := llm.Settings{option.Name: value}.Canonical()
+		spelt, err := option.Canonical(value)
 		if err != nil {
 			return nil, err
 		}
+		if spelt == option.Default || spelt == Unset {
+			spelt = ""
+		}
 		// A page's menu offers a long prompt as a record has it, which must pick that record too.
-		values = append(values, option.InIdentity(settings[option.Name]), value)
+		values = append(values, option.InIdentity(spelt), value)
 	}
 	return values, nil
 }
