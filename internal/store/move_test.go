@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"luca/internal/store"
@@ -69,4 +70,15 @@ func TestWhatIsMovedOutMergesBackWhole(t *testing.T) {
 			t.Errorf("got %s, want %s", got, before)
 		}
 	}
+}
+
+func TestACallOfARemovedEpisodeFailsAlone(t *testing.T) {
+	db, _ := filled(t)
+	for i := range 20 { // so that some share a transaction
+		check(t, db.Queue(sample(fmt.Sprint("kept", i), record.Scored, 1)))
+		if _, err := db.AppendCall("gone", 0, &record.Call{Tool: "tool"}); err == nil || !strings.Contains(err.Error(), "removed") {
+			t.Fatal(err)
+		}
+	}
+	check(t, db.Flush())
 }

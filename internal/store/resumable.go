@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"fmt"
 
 	"luca/record"
 )
@@ -59,6 +60,10 @@ func (db *DB) DropJournal(id string) error {
 // the same transaction stores next, unless it is nil, after them all.
 func (db *DB) AppendCall(id string, known int, next *record.Call) (missed []record.Call, err error) {
 	err = db.perform(func(b *batch) error {
+		// A refusal of its own, since a broken constraint would undo the other writes of its transaction.
+		if next != nil && !b.scan("SELECT 1 FROM resumable WHERE id = ?", []any{id}, new(int)) {
+			return fmt.Errorf("episode %s was ended or removed by another process", id)
+		}
 		for {
 			var call record.Call
 			if !b.scan("SELECT tool, arguments FROM resumable_calls WHERE id = ? AND n = ?", []any{id, known + len(missed)}, &call.Tool, (*[]byte)(&call.Arguments)) {
