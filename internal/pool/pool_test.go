@@ -65,6 +65,20 @@ func TestCountedMemoryCoversWhatEpisodesHold(t *testing.T) {
 	}
 }
 
+func TestNoToolTakesAnEpisodePastTheMemoryLimit(t *testing.T) {
+	const limit = 1 << 20
+	long := []byte(`{"text": "` + strings.Repeat("x", SmallMessage/2) + `"}`)
+	for _, tool := range []string{"unknown", world.EndTool} {
+		pool := New(Config{Limits: Limits{Episodes: 1, Memory: limit}, World: world.Find})
+		session, err := pool.Open(t.Context(), Request{World: "circuit"})
+		for err == nil {
+			if _, err = session.Call(tool, long); pool.Load().Memory > 2*limit {
+				t.Fatalf("calls of %s hold %d bytes", tool, pool.Load().Memory)
+			}
+		}
+	}
+}
+
 func TestSeedsAreUnguessableUnlessGiven(t *testing.T) {
 	pool, seen := newPool(), map[string]int{}
 	for _, request := range []Request{{}, {}, {Seed: new(int64(0))}, {Seed: new(int64(0))}, {Seed: new(int64(0)), Split: "train"}} {

@@ -107,6 +107,8 @@ func (s *Session) Call(tool string, arguments json.RawMessage) (agent.Reply, err
 	switch {
 	case err != nil:
 		return agent.Reply{}, err
+	case tool == world.EndTool && !reply.Done && s.overdrawn(): // it was let through only to end the episode
+		return agent.Reply{}, s.Refuse(s.pool.errMemory())
 	case reply.Ending == EndingIdle:
 		return agent.Reply{}, Gone.Errorf("the episode was ended because %s: --idle sets that limit", s.pool.idleStop().Detail)
 	case reply.Done && reply.Scores == nil:
