@@ -21,10 +21,10 @@ func cleanName(tool string) string {
 	return strings.ToValidUTF8(tool[:min(len(tool), maxName)], "?")
 }
 
-// cleanArguments makes JSON that a record can hold of whatever was sent. The
+// CleanArguments makes JSON that a record can hold of whatever was sent. The
 // world reads this and not the original, so that a replay sees what the play
 // did. Cleaning twice changes nothing.
-func cleanArguments(sent []byte) json.RawMessage {
+func CleanArguments(sent []byte) json.RawMessage {
 	if len(sent) > MaxArguments {
 		return record.Encode(fmt.Sprintf("(%d bytes, over the limit of %d MiB)", len(sent), MaxArguments>>20))
 	}
@@ -34,7 +34,7 @@ func cleanArguments(sent []byte) json.RawMessage {
 	}
 	compact := bytes.NewBuffer(make([]byte, 0, len(sent)))
 	if json.Compact(compact, sent) != nil || tooDeep(sent) {
-		return cleanArguments(record.Encode(string(sent)))
+		return CleanArguments(record.Encode(string(sent)))
 	}
 	if sent[0] != '{' { // an export could not both mend these and keep their meaning
 		return record.ValidUnicode(compact.Bytes())

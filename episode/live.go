@@ -153,7 +153,7 @@ func (l *Live) Describe(agentSettings map[string]string, systemPrompt string) bo
 // An error is the Storage's: the call was not played, or it ended the episode
 // and the record is not yet stored. A later Step, Finish or Leave tries again.
 func (l *Live) Step(tool string, arguments json.RawMessage) (agent.Reply, error) {
-	call := record.Call{Tool: cleanName(tool), Arguments: cleanArguments(arguments)}
+	call := record.Call{Tool: cleanName(tool), Arguments: CleanArguments(arguments)}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.advance(Started); err != nil {

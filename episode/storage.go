@@ -96,7 +96,7 @@ func (l *Live) catchUp(next *record.Call) error {
 		return err
 	}
 	for _, call := range missed {
-		l.play(record.Call{Tool: cleanName(call.Tool), Arguments: cleanArguments(call.Arguments)})
+		l.play(record.Call{Tool: cleanName(call.Tool), Arguments: CleanArguments(call.Arguments)})
 		l.contact = Started
 	}
 	l.journaled += len(missed)

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"luca/agent/llm/sandbox"
+	"luca/episode"
 	"luca/record"
 	"luca/world"
 )
@@ -42,7 +43,7 @@ func (s Settings) Tools(worlds []world.Tool) []world.Tool {
 // was resumed is not run again, since it might not do the same.
 func (c *conversation) callPython(ctx context.Context, call *Call) (record.Call, error) {
 	arguments, _ := decodeObject(call.Arguments) // so that they are stored as valid Unicode
-	made := record.Call{Tool: PythonTool, Arguments: record.Encode(arguments)}
+	made := record.Call{Tool: PythonTool, Arguments: episode.CleanArguments(record.Encode(arguments))}
 	code := gjson.Get(call.Arguments, "code")
 	if code.Type != gjson.String {
 		made.Result, made.Refused = record.Encode(world.Refusal{Message: `python takes a JSON object with the program as a string in "code"`}), true

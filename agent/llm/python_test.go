@@ -1,6 +1,7 @@
 package llm_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -88,4 +89,14 @@ func TestPythonToolNeedsAWorkingSandbox(t *testing.T) {
 	// Without the option, python is a tool that the world does not know.
 	o := play(t, viaChat, calls(python("a", "1"))).is("scored finished: 2 requests, 0 run, 1 refused, map[]")
 	equal(t, "being offered", strings.Contains(o.last().Body.Get("tools").Raw, llm.PythonTool), false)
+}
+
+// Nested deeply enough, one call would keep a reader from the whole export.
+func TestPythonToolsArgumentsStayReadable(t *testing.T) {
+	deep := strings.Repeat("[", 9995) + strings.Repeat("]", 9995)
+	r := newRig(t, viaChat, nil, script(calls(call{ID: "a", Name: llm.PythonTool, Arguments: `{"code": ` + deep + "}"})))
+	r.model.Settings["tools"] = llm.PythonTool
+	if exported := r.play().Export(); !json.Valid(exported) || !gjson.GetBytes(exported, "turns.0.harness_calls.0.refused").Bool() {
+		t.Errorf("%.300s", exported)
+	}
 }
