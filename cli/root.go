@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -60,19 +61,8 @@ it has found out against the truth.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newRun())
-	root.AddCommand(newReport())
-	root.AddCommand(newCompare())
-	root.AddCommand(newAudit())
-	root.AddCommand(newShow())
-	root.AddCommand(newExport())
-	root.AddCommand(newMerge())
-	root.AddCommand(newVerify())
-	root.AddCommand(newLabel())
-	root.AddCommand(newRemove())
-	root.AddCommand(newServe())
-	root.AddCommand(newMCP())
-	root.AddCommand(newVector())
+	root.AddCommand(newRun(), newReport(), newCompare(), newAudit(), newShow(),
+		newExport(), newMerge(), newVerify(), newLabel(), newRemove(), newServe(), newMCP(), newVector())
 	for _, w := range world.All() {
 		if w, ok := w.(World); ok {
 			root.AddCommand(w.Command())
@@ -86,3 +76,5 @@ type World interface {
 	world.World
 	Command() *cobra.Command
 }
+
+func worldNames() string { return strings.Join(world.Names(), ", ") }

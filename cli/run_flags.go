@@ -180,3 +180,15 @@ func (f *planFlags) overrideAgents(plan *study.Plan) error {
 	plan.Shared = all.Over(plan.Shared)
 	return err
 }
+
+// agentNames splits comma lists of agents. A command keeps its commas.
+func agentNames(values []string) (names []string) {
+	for _, value := range values {
+		if strings.HasPrefix(value, "exec:") {
+			names = append(names, value)
+		} else {
+			names = append(names, strings.Split(value, ",")...)
+		}
+	}
+	return names
+}

@@ -47,7 +47,7 @@ func addSelectionFlags(cmd *cobra.Command) *selection {
 	s.studyName = set.String("study", "", "only the episodes of this study `file` or built-in study")
 	s.seeds = flags.AddSeeds(cmd, "only these seeds, such as 0-19,42")
 	s.files = set.StringArray("file", nil, "only the instance in this `file`; can repeat")
-	add(filter.World, "only these `worlds`: "+strings.Join(world.Names(), ", "))
+	add(filter.World, "only these `worlds`: "+worldNames())
 	add(filter.Status, "only these `statuses`: "+strings.Join(filter.Statuses, ", "))
 	add(filter.Ending, "only these `endings`, such as "+record.EndingTurnLimit)
 	add(filter.Verdict, "only these `verdicts` of the audit: "+strings.Join(record.VerdictNames(), ", "))

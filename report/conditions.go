@@ -73,9 +73,9 @@ func arrange(pools []*analysis.Pool) (all []*results) {
 	return all
 }
 
-func (s *results) fill(entries []*Entry) {
+func (s *results) fill(all []*Entry) {
 	s.facets = slices.Clone(s.Settings)
-	for _, e := range entries {
+	for _, e := range all {
 		for _, name := range slices.Sorted(maps.Keys(e.Settings)) {
 			if s.facet(name).Name == "" {
 				s.facets = append(s.facets, world.Setting{Name: name})
@@ -84,15 +84,15 @@ func (s *results) fill(entries []*Entry) {
 	}
 	s.facets = append(s.facets, groupFacets...)
 
-	for _, alike := range groupBy(entries, func(e *Entry) string { return key(s.valuesOf(e.Group)) }) {
+	for _, alike := range groupBy(all, func(e *Entry) string { return key(s.valuesOf(e.Group)) }) {
 		byPrompt := groupBy(alike, func(e *Entry) string { return e.PromptHash })
-		for _, rivals := range byPrompt {
-			c := &Condition{values: s.valuesOf(rivals[0].Group), Settings: s.Complete(rivals[0].Settings), Ranking: s.ranking(rivals)}
-			s.findImplied(c, rivals[0].Settings)
+		for _, entries := range byPrompt {
+			c := &Condition{values: s.valuesOf(entries[0].Group), Settings: s.Complete(entries[0].Settings), Ranking: s.ranking(entries)}
+			s.findImplied(c, entries[0].Settings)
 			if len(byPrompt) > 1 {
-				c.prompt = rivals[0].PromptHash
+				c.prompt = entries[0].PromptHash
 			}
-			for _, e := range rivals {
+			for _, e := range entries {
 				c.add(e.Pool)
 			}
 			slices.SortFunc(c.Entries, func(a, b *Entry) int {
@@ -106,9 +106,9 @@ func (s *results) fill(entries []*Entry) {
 }
 
 // ranking falls back on the composite for records of a world, or a version of one, that this build lacks.
-func (s *results) ranking(rivals []*Entry) string {
-	score := s.Ranking(s.Complete(rivals[0].Settings))
-	if slices.ContainsFunc(rivals, func(e *Entry) bool { return e.Has(world.Composite) && !e.Has(score) }) {
+func (s *results) ranking(entries []*Entry) string {
+	score := s.Ranking(s.Complete(entries[0].Settings))
+	if slices.ContainsFunc(entries, func(e *Entry) bool { return e.Has(world.Composite) && !e.Has(score) }) {
 		return world.Composite
 	}
 	return score

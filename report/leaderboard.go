@@ -37,19 +37,6 @@ func Leaderboard(summaries iter.Seq2[*record.Summary, error]) (document.Document
 	return document.Document{Sections: []document.Section{section}}, err
 }
 
-// unscored counts the episodes that no mean includes. The column of quitters appears only if there are any.
-func (b *Builder) unscored() []Column {
-	columns := []Column{CountOf("errors").Only("status", string(record.Failed)), CountOf("skipped").Only("status", string(record.Skipped))}
-	if slices.ContainsFunc(b.Entries(), hasUnfinished) {
-		columns = append(columns, CountOf("unfinished").Only("status", string(record.Unfinished)))
-	}
-	return columns
-}
-
-func hasUnfinished(e *Entry) bool {
-	return slices.ContainsFunc(e.Episodes, func(e *analysis.Episode) bool { return e.Status == record.Unfinished })
-}
-
 // beside is the score that is shown beside the one that ranks.
 func beside(ranking string) string {
 	if ranking == world.Composite {

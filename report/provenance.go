@@ -60,3 +60,24 @@ func spans(seeds []int64) string {
 	}
 	return strings.Join(parts, ",")
 }
+
+var agents = Section{
+	ID: "agents", Title: "Agents", Intro: "Who each label stands for.",
+	Build: func(b *Builder) {
+		const maxText = 400
+		var part document.Part
+		entries := b.Entries()
+		for _, label := range b.agents {
+			e := entries[slices.IndexFunc(entries, func(e *Entry) bool { return e.Label() == label })]
+			row := []document.Cell{document.Label(label), document.Blank, document.Blank}
+			if name := plain.Shorten(e.Agent, maxText); name != label {
+				row[1] = document.Label(name)
+			}
+			if len(e.AgentSettings) > 0 {
+				row[2] = document.Label(plain.Shorten(pairs(e.AgentSettings, "%s=%s"), maxText))
+			}
+			part.Rows = append(part.Rows, row)
+		}
+		b.Add(document.Table{Scope: plain.OneLine(b.Name) + " world", Columns: []string{"agent", "name", "settings"}, Parts: []document.Part{part}})
+	},
+}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"luca/internal/export"
 	"luca/internal/store"
 )
@@ -43,4 +45,8 @@ func openSource(ctx context.Context, path string, open func(string) (*store.DB, 
 		return nil, errors.Join(fmt.Errorf("cannot read %s: %w", path, err), db.Close())
 	}
 	return db, nil
+}
+
+func addDBFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("db", "luca.db", "the database `file`")
 }

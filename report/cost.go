@@ -1,10 +1,6 @@
 package report
 
 import (
-	"slices"
-
-	"luca/internal/plain"
-	"luca/record"
 	"luca/report/analysis"
 	"luca/report/document"
 	"luca/report/figure"
@@ -44,45 +40,4 @@ func (b *Builder) drawAgainst(score, metric, axis string) {
 		chart.Panels = append(chart.Panels, figure.ScatterPanel{Title: document.Part{Title: titles[i], Warning: c.warning()}.Heading(), X: points(0), Y: points(1)})
 	}
 	b.Figure("score by "+metric, "Score against "+axis+"."+remark, scope, chart)
-}
-
-var outcomes = Section{
-	ID: "outcomes", Title: "Errors, refusals and limits",
-	Intro: "How episodes ended. One in error, skipped or unfinished has no score; every other is scored on what it did. A refused call is one that the world would not carry out.",
-	Build: func(b *Builder) {
-		columns := append([]Column{CountOf("episodes")}, b.unscored()...)
-		for _, ending := range b.each(func(e *Entry) []string {
-			return distinct(collect(e.Scored().Episodes, func(e *analysis.Episode) string { return e.Ending }))
-		}) {
-			columns = append(columns, CountOf(Words(ending)).Only("ending", ending).Only("status", string(record.Scored)))
-		}
-		columns = append(columns, TotalOf("refused calls", "refused_calls", 0))
-		b.Grid(columns...).Totals("In all")
-		b.Grid(collect(b.Metrics(analysis.Incident), func(kind string) Column { return TotalOf(Words(kind), analysis.Incident+kind, 0) })...).
-			Totals("Replies of models that were repaired, retried or nudged")
-		b.With(filter(b.Conditions, func(c *Condition) bool {
-			return slices.ContainsFunc(c.Entries, func(e *Entry) bool { return e.Has(analysis.CutShort) || len(e.Scored().Episodes) < len(e.Episodes) })
-		})).Grid(columns...).Table("Conditions with an episode that is unscored or was cut short")
-	},
-}
-
-var agents = Section{
-	ID: "agents", Title: "Agents", Intro: "Who each label stands for.",
-	Build: func(b *Builder) {
-		const maxText = 400
-		var part document.Part
-		entries := b.Entries()
-		for _, label := range b.agents {
-			e := entries[slices.IndexFunc(entries, func(e *Entry) bool { return e.Label() == label })]
-			row := []document.Cell{document.Label(label), document.Blank, document.Blank}
-			if name := plain.Shorten(e.Agent, maxText); name != label {
-				row[1] = document.Label(name)
-			}
-			if len(e.AgentSettings) > 0 {
-				row[2] = document.Label(plain.Shorten(pairs(e.AgentSettings, "%s=%s"), maxText))
-			}
-			part.Rows = append(part.Rows, row)
-		}
-		b.Add(document.Table{Scope: plain.OneLine(b.Name) + " world", Columns: []string{"agent", "name", "settings"}, Parts: []document.Part{part}})
-	},
 }
