@@ -50,7 +50,8 @@ Without LABEL, the command lists the agents.`,
 		if len(args) == 2 {
 			return relabel(cmd, db, groups, strings.TrimSpace(args[1]))
 		}
-		if _, err = fmt.Fprint(cmd.OutOrStdout(), listAgents(groups)); len(args) == 1 {
+		_, err = fmt.Fprint(cmd.OutOrStdout(), listAgents(groups))
+		if len(args) == 1 {
 			cmd.PrintErrln("Nothing has changed: to label an agent, give both AGENT and LABEL.")
 		}
 		return err

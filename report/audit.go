@@ -30,7 +30,7 @@ var audits = Section{
 			Table("Information from each measurement", "The second is the most that the reference's planner expected from any experiment at that point.")
 
 		verdicts, meanings := []Column{ChancesOf("answers", analysis.Verdict+record.Supported)}, "Counts of episodes."
-		for _, name := range record.VerdictNames() {
+		for _, name := range analysis.Verdicts {
 			verdicts = append(verdicts, TotalOf(Words(name), analysis.Verdict+name, 0))
 			meanings += fmt.Sprintf(" “%s”: %s", Words(name), record.Verdict{Name: name}.Meaning())
 		}

@@ -138,7 +138,7 @@ var degrees = world.Setting{Choices: []string{"none", "minimal", "low", "medium"
 // everyOption contrasts every two values of each option, where some agents differ in it alone.
 func (b *Builder) everyOption() (contrasts []Contrast) {
 	for _, option := range b.options() {
-		values := slices.SortedFunc(slices.Values(valuesOf(b.Entries(), option)), func(x, y string) int { return compareValues(degrees, x, y) })
+		values := slices.SortedFunc(slices.Values(valuesOf(b.Entries(), option)), func(x, y string) int { return CompareValues(degrees, x, y) })
 		for i, less := range values {
 			for _, more := range values[i+1:] {
 				contrasts = append(contrasts, b.acrossOption(option, more, less))

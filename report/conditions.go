@@ -139,9 +139,11 @@ func (s *results) findImplied(c *Condition, given world.Settings) {
 			_, unknown := s.Setting(name)
 			return name == f.Name || unknown != nil
 		})
-		if configured, err := s.world.Configure(others, nil); err != nil || configured.Brief().Settings[f.Name] != given[f.Name] {
+		configured, err := s.world.Configure(others, nil)
+		if err != nil || configured.Brief().Settings[f.Name] != given[f.Name] {
 			continue
-		} else if f.Default == "" {
+		}
+		if f.Default == "" {
 			c.redundant = append(c.redundant, f.Name)
 		} else {
 			c.values[f.Name] = f.Default
@@ -175,7 +177,7 @@ func (s *results) valuesOf(g *record.Group) map[string]string {
 func (s *results) compare(a, b *Condition) int {
 	fixed, swept, names := 0, 0, 0
 	for _, f := range s.facets {
-		switch order := compareValues(f, a.values[f.Name], b.values[f.Name]); {
+		switch order := CompareValues(f, a.values[f.Name], b.values[f.Name]); {
 		case f.Sweep != nil:
 			swept = cmp.Or(order, swept)
 		case f.Choices != nil && slices.Contains(slices.Concat(a.redundant, b.redundant), f.Name):
@@ -187,7 +189,8 @@ func (s *results) compare(a, b *Condition) int {
 	return cmp.Or(fixed, swept, names, strings.Compare(a.prompt, b.prompt))
 }
 
-func compareValues(f world.Setting, a, b string) int {
+// CompareValues orders a setting's choices as they are listed, numbers by value and other words by spelling.
+func CompareValues(f world.Setting, a, b string) int {
 	if a == b {
 		return 0
 	}
@@ -258,4 +261,8 @@ func (c *Condition) warning() string {
 		return differentSeeds
 	}
 	return ""
+}
+
+func (b *Builder) seedsDiffer() bool {
+	return slices.ContainsFunc(b.Conditions, func(c *Condition) bool { return c.warning() != "" })
 }

@@ -49,7 +49,7 @@ func (f factor) balanced(pairs []Pair, all []factor) [][]Pair {
 	others, levels := filter(all, func(other factor) bool { return !f.fixes(other, pairs) }), len(groupBy(pairs, f.level))
 	strata := groupBy(pairs, func(p Pair) string { return key(collect(others, func(other factor) string { return other.level(p) })) })
 	complete := slices.Concat(filter(strata, func(stratum []Pair) bool { return len(groupBy(stratum, f.level)) == levels })...)
-	slices.SortStableFunc(complete, func(x, y Pair) int { return compareValues(f.Setting, f.level(x), f.level(y)) })
+	slices.SortStableFunc(complete, func(x, y Pair) int { return CompareValues(f.Setting, f.level(x), f.level(y)) })
 	return groupBy(complete, f.level)
 }
 

@@ -65,7 +65,7 @@ func (b *Builder) rank(score string, names naming) {
 		counts = append(counts, CountOf("cut short").Only(analysis.CutShort, analysis.Any))
 		notes = append(notes, "An episode cut short by a crash, a refusal or a limit is scored on what it did.")
 	}
-	if slices.ContainsFunc(b.Conditions, func(c *Condition) bool { return c.warning() != "" }) {
+	if b.seedsDiffer() {
 		notes = append(notes, "Where seeds differ, so may the order: `luca compare` uses only the seeds that two agents share.")
 	}
 

@@ -3,7 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
+
+	"github.com/dustin/go-humanize/english"
 
 	"luca/report/document"
 )
@@ -37,11 +38,11 @@ func (b *Builder) overview(score string) {
 	for _, e := range b.Entries() {
 		unscored += len(e.Episodes) - len(e.Scored().Episodes)
 	}
-	if slices.ContainsFunc(b.Conditions, func(c *Condition) bool { return c.warning() != "" }) {
+	if b.seedsDiffer() {
 		t.Parts[0].Warning = "under some conditions, " + differentSeeds
 	}
 	if unscored > 0 {
-		t.Notes = []string{fmt.Sprintf("No mean includes the %s in error, skipped or unfinished. The leaderboard says whose they are.", document.Plural(unscored, "episode"))}
+		t.Notes = []string{fmt.Sprintf("No mean includes the %s in error, skipped or unfinished. The leaderboard says whose they are.", english.Plural(unscored, "episode", ""))}
 	}
 	b.Add(t)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"luca/internal/plain"
 	"luca/internal/version"
 	"luca/report/document"
@@ -36,12 +38,12 @@ func (r *Report) document(title string) document.Document {
 		}
 	}
 	d := document.Document{Title: title, Program: "LUCA " + version.Version, Date: time.Now().UTC().Format(time.DateOnly), Seeds: spans(seeds), Methods: methods}
-	d.Data = document.Plural(episodes, "episode")
+	d.Data = english.Plural(episodes, "episode", "")
 	if len(seeds) > 0 {
 		d.Data += fmt.Sprintf(", on seeds %s of the %s split", plain.Shorten(d.Seeds, 200), strings.Join(distinct(splits), " and the "))
 	}
 	if len(files) > 0 {
-		d.Data += ", on " + document.Plural(len(files), "file")
+		d.Data += ", on " + english.Plural(len(files), "file", "")
 	}
 	return d
 }
@@ -49,8 +51,9 @@ func (r *Report) document(title string) document.Document {
 // spans spells seeds as --seeds takes them.
 func spans(seeds []int64) string {
 	slices.Sort(seeds)
+	seeds = slices.Compact(seeds)
 	var parts []string
-	for seeds = slices.Compact(seeds); len(seeds) > 0; {
+	for len(seeds) > 0 {
 		n := 1
 		for n < len(seeds) && seeds[n] == seeds[0]+int64(n) {
 			n++

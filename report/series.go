@@ -38,7 +38,7 @@ func (s Series) Draw(name, caption string, grids ...Grid) {
 	if prompt := s.Conditions[0].prompt; prompt != "" {
 		scope += "; " + spell("prompt", prompt)
 	}
-	if slices.ContainsFunc(s.Conditions, func(c *Condition) bool { return c.warning() != "" }) {
+	if s.seedsDiffer() {
 		scope += "; " + differentSeeds
 	}
 	entries := filter(s.Entries(), func(e *Entry) bool { return e.mean.N > 0 })

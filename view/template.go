@@ -7,9 +7,12 @@ import (
 	"io/fs"
 	"math"
 	"path"
+	"reflect"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Shared holds the templates, styles and scripts that every view may use.
@@ -19,7 +22,7 @@ var Shared embed.FS
 
 // Funcs are the functions that every template may call.
 var Funcs = template.FuncMap{
-	"count":    Count,
+	"count":    func(n any) string { return humanize.Comma(reflect.ValueOf(n).Int()) },
 	"fixed":    Fixed,
 	"figure":   func(x float64) string { return Fixed(-1, math.Round(1e4*x)/1e4) },
 	"plural":   Plural,

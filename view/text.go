@@ -7,22 +7,17 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"luca/internal/plain"
 )
 
 // Count spells a whole number, with commas.
-func Count(n any) string { return message.NewPrinter(language.English).Sprintf("%d", n) }
+func Count(n int) string { return humanize.Comma(int64(n)) }
 
 // Plural spells a count of things, as "1 episode" or "2 episodes".
-func Plural(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return Count(n) + " " + thing
-}
+func Plural(n int, thing string) string { return english.Plural(n, thing, "") }
 
 // Fixed spells a number to so many decimals, or to as many as it needs for -1.
 // Its minus sign is a true one, and zero has none.

@@ -172,7 +172,7 @@ func (s search) form(x *index) form {
 	shown := menu(url.Values{"value": {s.metric}}, "value", slices.Compact(slices.Sorted(slices.Values(scores))))
 	shown.Label, shown.Fixed = "show", true
 	return newForm("/episodes", s.query, append(x.controls(s.query),
-		menu(s.query, filter.Status, filter.Statuses), menu(s.query, filter.Ending, slices.Sorted(maps.Keys(x.endings))), menu(s.query, filter.Verdict, verdictNames), shown,
+		menu(s.query, filter.Status, filter.Statuses), menu(s.query, filter.Ending, slices.Sorted(maps.Keys(x.endings))), menu(s.query, filter.Verdict, analysis.Verdicts), shown,
 		control{Name: filter.MinScore, Label: s.bounded + " from", Chosen: s.query.Get(filter.MinScore), Hint: "any"},
 		control{Name: filter.MaxScore, Label: s.bounded + " up to", Chosen: s.query.Get(filter.MaxScore), Hint: "any"},
 	))
@@ -201,7 +201,7 @@ func asControls(query url.Values) url.Values {
 			query.Del(from)
 		}
 	}
-	for _, name := range verdictNames {
+	for _, name := range analysis.Verdicts {
 		if term := "only." + analysis.Verdict + name; query.Get(term) == analysis.Nonzero && !query.Has(filter.Verdict) {
 			query.Set(filter.Verdict, name)
 			query.Del(term)

@@ -1,17 +1,16 @@
 package web
 
 import (
-	"cmp"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"luca/episode"
 	"luca/internal/filter"
 	"luca/record"
+	"luca/report"
 	"luca/report/analysis"
 	"luca/world"
 )
@@ -73,15 +72,13 @@ func passes(f *filter.Filter, p *analysis.Pool) func(*analysis.Episode) bool {
 }
 
 func verdictOf(p *analysis.Pool, e *analysis.Episode) string {
-	for _, name := range verdictNames {
+	for _, name := range analysis.Verdicts {
 		if applies, _ := p.Reader(analysis.Verdict + name)(e); applies == 1 {
 			return name
 		}
 	}
 	return ""
 }
-
-var verdictNames = record.VerdictNames()
 
 // A control is one field of a filter: a menu, or a box for text if it has a hint.
 type control struct {
@@ -120,20 +117,14 @@ func (x *index) controls(query url.Values) (controls []control) {
 	return append(controls, control{Name: filter.Seeds, Label: filter.Seeds, Chosen: strings.Join(query[filter.Seeds], ","), Hint: "0-19, 42"})
 }
 
-// naturalOrder sorts a setting's choices as its world lists them, numbers by value and words by spelling.
+// naturalOrder sorts a field's values as a report does, whichever worlds have it.
 func naturalOrder(name string) func(a, b string) int {
 	var choices []string
 	for _, w := range world.All() {
 		s, _ := w.About().Setting(name)
 		choices = append(choices, s.Choices...)
 	}
-	rank := func(value string) float64 {
-		if n, err := strconv.ParseFloat(value, 64); err == nil {
-			return n
-		}
-		return float64(slices.Index(choices, value))
-	}
-	return func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b)) }
+	return func(a, b string) int { return report.CompareValues(world.Setting{Choices: choices}, a, b) }
 }
 
 // condition lists the settings that say most of a group, and any others that are not the default.

@@ -99,7 +99,7 @@ const (
 // Only returns the episodes with some value of "status", "ending", "seed", a trait or a metric.
 func (p *Pool) Only(name, value string) *Pool {
 	read := p.Reader(name)
-	column, isTrait := p.traits[name]
+	_, isTrait := p.traits[name]
 	number, err := strconv.ParseFloat(value, 64)
 	part := p.Where(func(e *Episode) bool {
 		switch {
@@ -110,7 +110,7 @@ func (p *Pool) Only(name, value string) *Pool {
 		case name == "seed":
 			return strconv.FormatInt(e.Seed, 10) == value
 		case isTrait:
-			return column < len(e.traits) && e.traits[column] == value
+			return p.Trait(e, name) == value
 		}
 		x, has := read(e)
 		return has && (value == Any || value == Nonzero && x != 0 || err == nil && x == number)
@@ -124,10 +124,9 @@ func (p *Pool) Scored() *Pool { return p.Only("status", string(record.Scored)) }
 
 // Values lists, with repeats, the values that the episodes have of a trait.
 func (p *Pool) Values(trait string) (values []string) {
-	column, known := p.traits[trait]
 	for _, e := range p.Episodes {
-		if known && column < len(e.traits) && e.traits[column] != "" {
-			values = append(values, e.traits[column])
+		if value := p.Trait(e, trait); value != "" {
+			values = append(values, value)
 		}
 	}
 	return values

@@ -83,7 +83,8 @@ func Holm(ps []float64) []float64 {
 func ranks(values []float64) []float64 {
 	order, ranked := ascending(values), make([]float64, len(values))
 	for start, end := 0, 0; start < len(order); start = end {
-		for end++; end < len(order) && values[order[end]]-values[order[start]] < 2*resolution; {
+		end++
+		for end < len(order) && values[order[end]]-values[order[start]] < 2*resolution {
 			end++
 		}
 		for _, i := range order[start:end] {

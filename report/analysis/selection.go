@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -88,8 +86,14 @@ func ParseSelection(query url.Values) Selection {
 // Words describes each of the selection's terms, its groups aside.
 func (s Selection) Words() (terms []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.Only)) {
-		format := cmp.Or(map[string]string{Any: "has %[1]s", Nonzero: "%[1]s above 0"}[s.Only[name]], "%s is %s")
-		terms = append(terms, fmt.Sprintf(format, strings.ReplaceAll(name, "_", " "), s.Only[name]))
+		switch words := strings.ReplaceAll(name, "_", " "); s.Only[name] {
+		case Any:
+			terms = append(terms, "has "+words)
+		case Nonzero:
+			terms = append(terms, words+" above 0")
+		default:
+			terms = append(terms, words+" is "+s.Only[name])
+		}
 	}
 	if len(s.Paired) > 0 {
 		terms = append(terms, "on the seeds that all sides share")

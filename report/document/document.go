@@ -30,14 +30,6 @@ func (d Document) Byline() string {
 	return fmt.Sprintf("Made by %s on %s, from %s.", d.Program, d.Date, d.Data)
 }
 
-// Plural counts things whose name takes an s.
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // A Section is one analysis.
 type Section struct {
 	ID, Title, Intro string

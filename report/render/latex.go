@@ -74,7 +74,11 @@ func LaTeX(out io.Writer, d document.Document) error {
 
 func (p piece) layout() (columns string) {
 	for _, isLabel := range p.labels {
-		columns += map[bool]string{true: "l", false: "r"}[isLabel]
+		if isLabel {
+			columns += "l"
+		} else {
+			columns += "r"
+		}
 	}
 	return columns
 }

@@ -105,9 +105,9 @@ func (a *Anatomy) placeModules(d *drawing, f focus) map[int]point {
 	for i, m := range f.modules {
 		row, inRow := i/columns, min(columns, n-i/columns*columns)
 		offset := at(pitchX*(float64(i%columns)-float64(inRow-1)/2), pitchY*(float64(row)-float64(rows-1)/2))
-		module := oval{centre + offset, tenth(outer * stretch), tenth(outer), tenth(-outer - 7), view.Clip(oneLine(a.Modules[m]), 28)}
+		module := oval{centre + offset, view.Tenth(outer * stretch), view.Tenth(outer), view.Tenth(-outer - 7), view.Clip(oneLine(a.Modules[m]), 28)}
 		if row == rows-1 {
-			module.LabelY = tenth(outer + 16)
+			module.LabelY = view.Tenth(outer + 16)
 		}
 		d.Modules = append(d.Modules, module)
 		for j, gene := range f.genes[i] {
@@ -172,7 +172,7 @@ func (d *drawing) connect(kind string, from, to node, weight float64, hidden boo
 		toMargin = 4
 	}
 	path := curve(from.point, to.point, fromMargin, toMargin, obstacles)
-	d.Edges = append(d.Edges, edge{path, from.ID, to.ID, kind, weight < 0, hidden, tenth(.5 + .8*min(2, math.Abs(weight)))})
+	d.Edges = append(d.Edges, edge{path, from.ID, to.ID, kind, weight < 0, hidden, view.Tenth(.5 + .8*min(2, math.Abs(weight)))})
 }
 
 func (a *Anatomy) addGenes(d *drawing, f focus, places map[int]point) {
@@ -181,7 +181,7 @@ func (a *Anatomy) addGenes(d *drawing, f focus, places map[int]point) {
 		gene := a.Genes[i]
 		label := view.Clip(gene.Name, 9)
 		title := fmt.Sprintf("%s: %s gene, resting at %.3f. Inputs: %s", gene.Name, a.role(i), a.Rest[i], listed(gene.Inputs, a.term))
-		size := min(11.5, tenth(54/float64(utf8.RuneCountInString(label))))
+		size := min(11.5, view.Tenth(54/float64(utf8.RuneCountInString(label))))
 		d.Genes = append(d.Genes, node{places[i], geneID(i), label, title, a.role(i), view.Clip(strings.Join(a.askedIn[i], ","), 3), size, a.faultOn(i)})
 	}
 	for _, kind := range []string{"between", "within"} { // the fainter ones lie beneath
@@ -226,7 +226,7 @@ func (a *Anatomy) addSignals(d *drawing, f focus, places map[int]point) {
 }
 
 func (a *Anatomy) addPhenotypes(d *drawing, f focus, places map[int]point) {
-	gauge := func(value float64) float64 { return tenth(gaugeWidth * min(1, max(0, value))) }
+	gauge := func(value float64) float64 { return view.Tenth(gaugeWidth * min(1, max(0, value))) }
 	for p, value := range a.Express(a.Rest) {
 		phenotype := a.Phenotypes[p]
 		terms, healthy := f.among(phenotype.Terms), phenotype.Healthy
@@ -237,7 +237,7 @@ func (a *Anatomy) addPhenotypes(d *drawing, f focus, places map[int]point) {
 		if len(terms) < len(phenotype.Terms) {
 			n.Role += grouped(", %d shown", len(terms))
 		}
-		d.Phenotypes = append(d.Phenotypes, card{n, fmt.Sprintf("%.2f", value), gauge(value), gauge(healthy[0]), tenth(gauge(healthy[1]) - gauge(healthy[0])), !healthy.Contains(value)})
+		d.Phenotypes = append(d.Phenotypes, card{n, fmt.Sprintf("%.2f", value), gauge(value), gauge(healthy[0]), view.Tenth(gauge(healthy[1]) - gauge(healthy[0])), !healthy.Contains(value)})
 		// Edges arrive in the order of their bearing, so that they do not cross at the card.
 		slope := func(t organism.Term) float64 { return imag(places[t.Gene]-n.point) / real(n.point-places[t.Gene]) }
 		slices.SortStableFunc(terms, func(t, u organism.Term) int { return cmp.Compare(slope(t), slope(u)) })

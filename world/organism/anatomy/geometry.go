@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
+
+	"luca/view"
 )
 
 // A point is x + iy, with y downwards.
@@ -12,12 +14,10 @@ type point complex128
 func at(x, y float64) point { return point(complex(x, y)) }
 
 // X is rounded for a short file.
-func (p point) X() float64 { return tenth(real(p)) }
+func (p point) X() float64 { return view.Tenth(real(p)) }
 
 // Y is rounded for a short file.
-func (p point) Y() float64 { return tenth(imag(p)) }
-
-func tenth(x float64) float64 { return math.Round(x*10) / 10 }
+func (p point) Y() float64 { return view.Tenth(imag(p)) }
 
 func (p point) scaled(by float64) point { return p * at(by, 0) }
 
