@@ -43,6 +43,12 @@ func groupBy[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
 }
 
 // distinct keeps the first of equal items.
-func distinct[T comparable](items []T) []T {
-	return collect(groupBy(items, func(item T) T { return item }), func(equal []T) T { return equal[0] })
+func distinct[T comparable](items []T) (firsts []T) {
+	seen := map[T]bool{}
+	for _, item := range items {
+		if !seen[item] {
+			seen[item], firsts = true, append(firsts, item)
+		}
+	}
+	return firsts
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"html/template"
 	"math"
 	"slices"
 	"strings"
@@ -54,14 +55,8 @@ type column struct {
 	X                 float64
 	Label, Title, URL string
 	Marked            bool
-	Cells             []heat
+	Cells             template.HTML
 	Gain, Best        float64 // heights
-}
-
-type heat struct {
-	Y, Strength float64
-	Up          bool
-	Text        string
 }
 
 type mark struct {
@@ -124,9 +119,25 @@ func (h *Heatmap) addColumn(m *Measurements, readings []Reading) {
 		shift := func(r Reading) float64 { return math.Abs(r.Values[i] - row.Rest) }
 		r := slices.MaxFunc(readings, func(a, b Reading) int { return cmp.Compare(shift(a), shift(b)) })
 		strength := math.Round(100*min(1, 2*shift(r)/(m.High-m.Low))) / 100
-		c.Cells = append(c.Cells, heat{row.Y, strength, r.Values[i] > row.Rest, strings.Replace(Fixed(2, r.Values[i]), "0.", ".", 1)})
+		c.Cells += h.cell(row, r.Values[i], strength)
 	}
 	h.Columns = append(h.Columns, c)
+}
+
+// cell is outside the template, which is too slow for the hundreds of cells of a long episode.
+func (h *Heatmap) cell(row heatRow, value, strength float64) template.HTML {
+	side, text := "down", "value"
+	if value > row.Rest {
+		side = "up"
+	}
+	if strength > 0.68 {
+		text = "value strong"
+	}
+	svg := fmt.Sprintf(`<rect class="blank" y="%g" width="%g" height="25"/><rect class="heat %s" y="%[1]g" width="%[2]g" height="25" fill-opacity="%[4]g"/>`, row.Y, h.Cell, side, strength)
+	if h.Numbered {
+		svg += fmt.Sprintf(`<text class="%s" x="%g" y="%g" dy="16.5">%s</text>`, text, h.Half, row.Y, strings.Replace(Fixed(2, value), "0.", ".", 1))
+	}
+	return template.HTML(svg)
 }
 
 // after is where the given number of readings end.
@@ -204,6 +215,6 @@ func (h *Heatmap) addTicks(readings int) {
 
 func (h *Heatmap) addLargest(m *Measurements) {
 	readings := slices.Clone(m.Readings)
-	slices.SortStableFunc(readings, func(a, b Reading) int { return cmp.Compare(m.moved(b), m.moved(a)) })
+	slices.SortFunc(readings, func(a, b Reading) int { return cmp.Or(cmp.Compare(m.moved(b), m.moved(a)), a.Call-b.Call) })
 	h.Largest = readings[:min(len(readings), 10)]
 }

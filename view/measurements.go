@@ -1,6 +1,8 @@
 package view
 
 import (
+	"fmt"
+	"html/template"
 	"math"
 	"slices"
 	"strings"
@@ -77,6 +79,16 @@ type Gauge struct {
 	BandStart, BandSize float64
 	HasValue, Outside   bool
 	Truth, TruthAt      float64 // for a prediction
+}
+
+// SVG is outside the template, which is too slow for the hundreds of gauges on a page.
+func (g Gauge) SVG() template.HTML {
+	band := ""
+	if g.BandSize != 0 {
+		band = fmt.Sprintf(`<rect class="band" x="%s" width="%s" y="2" height="14" rx="3"/>`, percent(g.BandStart), percent(g.BandSize))
+	}
+	return template.HTML(fmt.Sprintf(`<svg aria-hidden="true"><line class="track" x2="100%%" y1="9" y2="9"/>%s<line class="rest" x1="%[2]s" x2="%[2]s" y1="0" y2="18"/>`+
+		`<line class="stem" x1="%[2]s" x2="%[3]s" y1="9" y2="9"/><circle cx="%[3]s" cy="9" r="4.5"/></svg>`, band, percent(g.Rest), percent(g.At)))
 }
 
 func (m *Measurements) place(value float64) float64 {

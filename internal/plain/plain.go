@@ -10,6 +10,9 @@ import (
 
 // Printable escapes whatever could steer a terminal, and keeps line breaks and tabs.
 func Printable(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	var safe strings.Builder
 	for _, r := range text {
 		if unicode.IsGraphic(r) || r == '\n' || r == '\t' {

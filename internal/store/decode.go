@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/tidwall/gjson"
@@ -12,7 +13,7 @@ func decodeNumbers(text []byte, into *map[string]float64) error {
 	object := gjson.ParseBytes(text)
 	plain := object.IsObject() && gjson.ValidBytes(text)
 	if plain {
-		*into = make(map[string]float64, len(text)/16)
+		*into = make(map[string]float64, bytes.Count(text, []byte(":"))+1)
 		object.ForEach(func(name, value gjson.Result) bool {
 			(*into)[name.Str], plain = value.Num, value.Type == gjson.Number
 			return plain
@@ -22,4 +23,12 @@ func decodeNumbers(text []byte, into *map[string]float64) error {
 		return json.Unmarshal(text, into) // null, or damage for it to describe
 	}
 	return nil
+}
+
+// decodeOptional is json.Unmarshal, without its cost for the many columns that hold nothing.
+func decodeOptional(text []byte, into any) error {
+	if text == nil || string(text) == "null" {
+		return nil
+	}
+	return json.Unmarshal(text, into)
 }

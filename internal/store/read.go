@@ -82,11 +82,8 @@ func scanColumns(rows *sql.Rows, more ...any) (*record.Summary, error) {
 	if err := rows.Scan(append(columns, more...)...); err != nil {
 		return nil, err
 	}
-	if audit == nil {
-		audit = sql.RawBytes("null")
-	}
 	err := errors.Join(decodeNumbers(scores, &s.Scores), decodeNumbers(measures, &s.Measures),
-		json.Unmarshal(traits, &s.Traits), json.Unmarshal(meta, &s.Meta), json.Unmarshal(audit, &s.Audit))
+		decodeOptional(traits, &s.Traits), json.Unmarshal(meta, &s.Meta), decodeOptional(audit, &s.Audit))
 	return s, err
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"sync"
-	"time"
 
 	"luca/internal/filter"
 	"luca/internal/store"
@@ -30,7 +29,6 @@ type contents struct {
 	analysis.Dataset
 	feed    *store.Feed
 	version string
-	started map[string]time.Time // by id
 	endings map[string]bool
 	groups  map[string]*group // by key
 }
@@ -79,17 +77,17 @@ func (x *index) catchUp() error {
 	}
 	version := rand.Text()
 	if x.feed == nil {
-		x.contents = contents{feed: x.db.Feed(), version: rand.Text(), started: map[string]time.Time{}, endings: map[string]bool{}, groups: map[string]*group{}}
+		x.contents = contents{feed: x.db.Feed(), version: rand.Text(), endings: map[string]bool{}, groups: map[string]*group{}}
 	}
 	behind, err := x.feed.Behind()
 	if err != nil {
 		return err
-	} else if int64(len(x.started))+behind > maxIndexed {
+	} else if int64(count(x.Pools))+behind > maxIndexed {
 		return refuse(http.StatusInsufficientStorage, "this page holds up to %s episodes, and the database has more: use `luca report`", view.Count(maxIndexed))
 	}
 	return x.feed.Next(func(s *record.Summary) {
 		x.Add(s)
-		x.version, x.started[s.ID], x.endings[s.Ending] = version, s.Meta.Started, true
+		x.version, x.endings[s.Ending] = version, true
 		if len(x.Pools) > len(x.groups) {
 			x.groups[s.Key()] = newGroup(s.Group)
 		}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"luca/internal/filter"
 	"luca/record"
@@ -27,7 +27,6 @@ type listed struct {
 	Value    *float64
 	Decimals int
 	Bar      bool
-	Started  time.Time
 }
 
 // A column of the list sorts it by its first order, and then by its second.
@@ -100,7 +99,8 @@ type ranked struct {
 // last is the number of an episode with nothing to sort by, in either direction.
 const last = math.MaxFloat64
 
-func (s search) sort(x *index, pools []*analysis.Pool) []ranked {
+// sorted returns one page of the list.
+func (s search) sorted(page pager, pools []*analysis.Pool) []ranked {
 	all, by, direction := make([]ranked, 0, count(pools)), s.order, 1.0
 	if i := slices.IndexFunc(columns, func(c column) bool { return c.orders[1] == by }); i >= 0 {
 		by, direction = columns[i].orders[0], -1
@@ -116,7 +116,7 @@ func (s search) sort(x *index, pools []*analysis.Pool) []ranked {
 					r.number = direction * value
 				}
 			case "oldest":
-				r.number = direction * float64(x.started[e.ID].UnixMicro())
+				r.number = direction * float64(e.Started.UnixMicro())
 			case "ending":
 				r.text = e.Ending
 			case "verdict":
@@ -128,7 +128,7 @@ func (s search) sort(x *index, pools []*analysis.Pool) []ranked {
 			all = append(all, r)
 		}
 	}
-	slices.SortFunc(all, func(a, b ranked) int {
+	sortRange(all, page.First-1, page.Last, func(a, b ranked) int {
 		switch {
 		case a.text != b.text && a.number != last && b.number != last:
 			return int(direction) * strings.Compare(a.text, b.text)
@@ -139,11 +139,30 @@ func (s search) sort(x *index, pools []*analysis.Pool) []ranked {
 		}
 		return strings.Compare(a.episode.ID, b.episode.ID)
 	})
-	return all
+	return all[page.First-1 : page.Last]
 }
 
-func (s search) row(x *index, r ranked) listed {
-	row := listed{Episode: r.episode, Group: r.pool.Group, Verdict: verdictOf(r.pool, r.episode), Started: x.started[r.episode.ID]}
+// sortRange puts in their sorted places only the items that belong from one position up to another.
+// It is a quicksort that passes over the rest, since a page shows few of many.
+func sortRange[T any](items []T, from, to int, compare func(a, b T) int) {
+	if from >= to || len(items) < 2 {
+		return
+	}
+	end, pivot, split := len(items)-1, rand.IntN(len(items)), 0
+	items[pivot], items[end] = items[end], items[pivot]
+	for i := range end {
+		if compare(items[i], items[end]) < 0 {
+			items[i], items[split] = items[split], items[i]
+			split++
+		}
+	}
+	items[split], items[end] = items[end], items[split]
+	sortRange(items[:split], from, min(to, split), compare)
+	sortRange(items[split+1:], max(0, from-split-1), to-split-1, compare)
+}
+
+func (s search) row(r ranked) listed {
+	row := listed{Episode: r.episode, Group: r.pool.Group, Verdict: verdictOf(r.pool, r.episode)}
 	if value, has := r.pool.Reader(s.metric)(r.episode); has {
 		score, _ := r.pool.About().Score(s.metric)
 		row.Value, row.Decimals, row.Bar = &value, report.Decimals(s.metric), isShare(score)
@@ -219,10 +238,10 @@ func (l *Lab) episodes(w http.ResponseWriter, r *http.Request) error {
 			return nil
 		}
 		found, withheld, err := s.find(l.index, open)
-		shown, pager := paginate(s.sort(l.index, found), episodesPerPage, number(query, "page"), func(n string) string { return with("/episodes", query, "page", n) })
-		rows := make([]listed, len(shown))
-		for i := range shown {
-			rows[i] = s.row(l.index, shown[i])
+		pager := paginate(count(found), episodesPerPage, number(query, "page"), func(n string) string { return with("/episodes", query, "page", n) })
+		var rows []listed
+		for _, r := range s.sorted(pager, found) {
+			rows = append(rows, s.row(r))
 		}
 		form := s.form(l.index)
 		narrowings := s.narrowings(form)
@@ -230,7 +249,7 @@ func (l *Lab) episodes(w http.ResponseWriter, r *http.Request) error {
 			form.Terms = append(form.Terms, n.Text)
 		}
 		p.Body = map[string]any{
-			"Empty": len(l.index.started) == 0, "Form": form, "Narrowings": narrowings, "Headings": s.headings(), "Rows": rows, "Pager": pager, "Withheld": withheld,
+			"Empty": count(l.index.Pools) == 0, "Form": form, "Narrowings": narrowings, "Headings": s.headings(), "Rows": rows, "Pager": pager, "Withheld": withheld,
 		}
 		return err
 	})

@@ -80,17 +80,17 @@ type pager struct {
 	Previous, Next     string
 }
 
-// paginate returns a page of items, or the nearest that exists. It links to the others by their number.
-func paginate[T any](items []T, size, number int, pageURL func(number string) string) ([]T, pager) {
-	number = max(1, min(number, (len(items)+size-1)/size))
-	p := pager{First: (number-1)*size + 1, Last: min(number*size, len(items)), Total: len(items)}
+// paginate picks a page of so many items, or the nearest that exists. It links to the others by their number.
+func paginate(total, size, number int, pageURL func(number string) string) pager {
+	number = max(1, min(number, (total+size-1)/size))
+	p := pager{First: (number-1)*size + 1, Last: min(number*size, total), Total: total}
 	if number > 1 {
 		p.Previous = pageURL(strconv.Itoa(number - 1))
 	}
 	if p.Last < p.Total {
 		p.Next = pageURL(strconv.Itoa(number + 1))
 	}
-	return items[p.First-1 : p.Last], p
+	return p
 }
 
 // number reads a whole number from a query, and 0 from anything else.

@@ -126,7 +126,7 @@ func (l *Lab) compose(id string, f *filter.Filter, query url.Values) *rendering 
 	e, x := new(rendering), l.index
 	e.err = x.read(func() error {
 		pools := pick(f, x.Pools)
-		e.version, e.episodes, e.matched = x.version, len(x.started), count(pools)
+		e.version, e.episodes, e.matched = x.version, count(x.Pools), count(pools)
 		// With no Fetch, a sample run is a link, and so is withheld like any episode.
 		section, err := report.New(pools).Section(id)
 		if err == nil && !section.Empty() {

@@ -59,13 +59,12 @@ func (v *shown) turnTo(path string, query url.Values) {
 	if call := number(query, v.Side+"call"); call > 0 {
 		pageNumber = 1 + slices.IndexFunc(all, func(e record.Entry) bool { return e.Call != nil && e.Number == call })/entriesPerPage
 	}
-	entries, pager := paginate(all, entriesPerPage, pageNumber, func(n string) string {
+	v.Pager = paginate(len(all), entriesPerPage, pageNumber, func(n string) string {
 		return with(path, query, v.Side+"page", n, v.Side+"call", "") + "#" + v.Side + "transcript"
 	})
-	for _, e := range entries {
+	for _, e := range all[v.Pager.First-1 : v.Pager.Last] {
 		v.Entries = append(v.Entries, entry{Entry: e})
 	}
-	v.Pager = pager
 	v.callURL = func(call int) string {
 		number := strconv.Itoa(call + 1)
 		if v.Pager.Total <= entriesPerPage {

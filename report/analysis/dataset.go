@@ -66,7 +66,7 @@ func Collect(summaries iter.Seq2[*record.Summary, error]) (*Dataset, error) {
 // Add takes summaries in any order. One that it has seen replaces its earlier self.
 func (d *Dataset) Add(s *record.Summary) {
 	p := d.pool(s.Group)
-	e := &Episode{ID: s.ID, Instance: s.Instance, Repeat: s.Repeat, Status: s.Status, Ending: s.Ending}
+	e := &Episode{ID: s.ID, Instance: s.Instance, Repeat: s.Repeat, Status: s.Status, Ending: s.Ending, Started: s.Meta.Started}
 	known := len(p.metrics)
 	e.values = slices.Repeat([]float64{math.NaN()}, known)
 	visitMetrics(s, func(name string, value float64) { e.values = place(e.values, p.metrics, name, value, math.NaN()) })
@@ -78,7 +78,9 @@ func (d *Dataset) Add(s *record.Summary) {
 	for name, value := range s.Traits {
 		e.traits = place(e.traits, p.traits, name, value, "")
 	}
-	if at, found := slices.BinarySearchFunc(p.Episodes, e, compareEpisodes); found {
+	if n := len(p.Episodes); n == 0 || compareEpisodes(p.Episodes[n-1], e) < 0 { // as the store yields them
+		p.Episodes = append(p.Episodes, e)
+	} else if at, found := slices.BinarySearchFunc(p.Episodes, e, compareEpisodes); found {
 		p.Episodes[at] = e
 	} else {
 		p.Episodes = slices.Insert(p.Episodes, at, e)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"luca/record"
 )
@@ -25,11 +26,12 @@ type Pool struct {
 type Episode struct {
 	ID string
 	record.Instance
-	Repeat int
-	Status record.Status
-	Ending string
-	values []float64 // NaN where absent
-	traits []string
+	Repeat  int
+	Status  record.Status
+	Ending  string
+	Started time.Time
+	values  []float64 // NaN where absent
+	traits  []string
 }
 
 // LowerIsBetter reports whether less of a metric is better, as of an error, a cost or a gap.

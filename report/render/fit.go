@@ -31,10 +31,10 @@ func measure(t document.Table, tight bool) piece {
 	for i, title := range t.Columns {
 		for _, part := range t.Parts {
 			for _, row := range part.Rows {
-				p.widths[i], p.intervals[i] = max(p.widths[i], text.StringWidth(row[i].Text)), max(p.intervals[i], intervalWidth(row[i]))
+				p.widths[i], p.intervals[i] = max(p.widths[i], widthOf(row[i].Text)), max(p.intervals[i], intervalWidth(row[i]))
 			}
 		}
-		heading := text.StringWidth(title)
+		heading := widthOf(title)
 		if tight {
 			heading = min(max(text.LongestLineLen(strings.ReplaceAll(title, " ", "\n")), heading/3+2), heading, narrowestLabel)
 		}
@@ -45,6 +45,7 @@ func measure(t document.Table, tight bool) piece {
 
 // narrowed wraps the widest columns of words, as far as it takes to fit a width, and to no more than about three lines.
 func (p piece) narrowed(width int) piece {
+	p.widths = slices.Clone(p.widths)
 	least := min(max(narrowestLabel, slices.Max(p.widths)/3+4), 2*narrowestLabel)
 	for limit := slices.Max(p.widths); total(p.widths) > width && limit >= least; limit-- {
 		for i := range p.widths {
@@ -63,13 +64,14 @@ func fit(t document.Table, width int) (pieces []piece, notes []string) {
 		return []piece{p}, t.Notes
 	}
 	var constants []string
+	tight := measure(t, true)
 	for i := len(t.Columns) - 1; i > 0; i-- {
-		first, tight := t.Parts[0].Rows[0][i], measure(t, true)
-		over := total(measure(t, true).narrowed(width).widths) - width
+		first, over := t.Parts[0].Rows[0][i], total(tight.narrowed(width).widths)-width
 		spare := first.String() == "0" && !first.Label && total(tight.widths) > width || t.Columns[i] == "n" && over > 0 && over <= tight.widths[i]+gap
 		if spare && !t.Any(i, func(c document.Cell) bool { return c.String() != first.String() }) {
 			constants = slices.Insert(constants, 0, t.Columns[i]+" = "+first.Text)
 			t = t.Select(slices.Delete(positions(len(t.Columns)), i, i+1))
+			tight = measure(t, true)
 		}
 	}
 	if constants != nil {
@@ -77,7 +79,7 @@ func fit(t document.Table, width int) (pieces []piece, notes []string) {
 	}
 
 	// Every piece repeats the columns up to the first of words, which name the row.
-	all := measure(t, true).narrowed(0)
+	all := tight.narrowed(0)
 	naming, rest := slices.Index(all.labels, true)+1, positions(len(t.Columns))
 	for next := naming; next < len(rest) || pieces == nil; {
 		end := min(next+1, len(rest))

@@ -24,7 +24,7 @@ func Text(out io.Writer, d document.Document) error {
 		blocks = append(blocks, prose(d.Title+". "+d.Byline()))
 	}
 	for _, s := range d.Sections {
-		blocks = append(blocks, s.Title+"\n"+strings.Repeat("═", text.StringWidth(s.Title))+"\n"+prose(s.Intro))
+		blocks = append(blocks, s.Title+"\n"+strings.Repeat("═", widthOf(s.Title))+"\n"+prose(s.Intro))
 		for _, t := range s.Tables {
 			blocks = append(blocks, TextTable(t))
 		}
@@ -100,15 +100,23 @@ func TextTable(t document.Table) string {
 func wrap(words string, width int) (lines []string) {
 	if words == "" {
 		return nil
-	} else if text.StringWidth(words) <= width {
+	} else if widthOf(words) <= width {
 		return []string{words}
 	}
 	for word := range strings.FieldsSeq(words) {
-		if last := len(lines) - 1; last >= 0 && text.StringWidth(lines[last]+" "+word) <= width {
+		if last := len(lines) - 1; last >= 0 && widthOf(lines[last]+" "+word) <= width {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, strings.Split(text.WrapHard(word, width), "\n")...)
 		}
 	}
 	return lines
+}
+
+// widthOf counts columns. Nearly all text is ASCII, which needs no search for its graphemes.
+func widthOf(words string) int {
+	if strings.ContainsFunc(words, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text.StringWidth(words)
+	}
+	return len(words)
 }
