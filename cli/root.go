@@ -61,6 +61,7 @@ it has found out against the truth.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsagesWrapped 100"))
 	root.AddCommand(newRun(), newReport(), newCompare(), newAudit(), newShow(),
 		newExport(), newMerge(), newVerify(), newLabel(), newRemove(), newServe(), newMCP(), newVector())
 	for _, w := range world.All() {

@@ -32,7 +32,8 @@ func newRun() *cobra.Command {
 		Long: `Play episodes, store them, and print the leaderboard. With no study and no flags,
 the default world's built-in agents play its main conditions on seeds 0-19.
 
-STUDY is a YAML file or one of ` + strings.Join(studyfile.Builtins(), ", ") + `.
+STUDY is a YAML file or one of
+` + strings.Join(studyfile.Builtins(), ", ") + `.
 Flags override its values. Settings take comma lists, and multiply.
 
 An agent is a built-in name, exec:COMMAND, FILE.py:FUNCTION or PROVIDER/MODEL, with

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"luca/episode"
@@ -15,6 +16,8 @@ import (
 	"luca/internal/store"
 	"luca/internal/study"
 	"luca/record"
+	"luca/report/document"
+	"luca/report/render"
 )
 
 // forecast is a dry run. It sends nothing, and makes no database.
@@ -55,36 +58,40 @@ func forecastTable(s *study.Study, forecasts []*study.Forecast) string {
 		}
 		return f.Settings[setting]
 	}
-	// A setting gets a column if any condition departs from its default.
-	var columns []string
-	var header table.Row
+	// A setting is named if any condition departs from its default.
+	var named []string
 	for _, setting := range append(slices.Clone(s.World.About().Settings), episode.Split) {
 		if setting.Sweep != nil || slices.ContainsFunc(forecasts, func(f *study.Forecast) bool {
 			return cmp.Or(value(f, setting.Name), setting.Default) != setting.Default && !setting.Set || value(f, setting.Name) != value(forecasts[0], setting.Name)
 		}) {
-			columns, header = append(columns, setting.Name), append(header, setting.Name)
+			named = append(named, setting.Name)
 		}
 	}
-	t := table.NewWriter()
-	t.AppendHeader(append(header, "agent", "stored", "to play", "tokens", "cost", "based on"))
+	t := document.Table{Columns: []string{"agent", "stored", "to play", "tokens", "cost", "based on"}}
 	for _, f := range forecasts {
-		var row table.Row
-		for _, setting := range columns {
-			row = append(row, cmp.Or(value(f, setting), f.AllSettings()[setting], "default"))
+		var words []string
+		for _, setting := range named {
+			if given := cmp.Or(value(f, setting), f.AllSettings()[setting]); given != "" {
+				words = append(words, setting+"="+given)
+			}
 		}
-		var tokens, cost, basis string
+		if title := strings.Join(words, ", "); t.Parts == nil || t.Parts[len(t.Parts)-1].Title != title {
+			t.Parts = append(t.Parts, document.Part{Title: title})
+		}
+		tokens, cost, basis := document.Blank, document.Blank, document.Blank
 		if f.Paid && f.ToPlay > 0 {
-			tokens, cost, basis = "unknown", "unknown", fmt.Sprintf("%d episodes", f.Basis)
+			tokens, cost, basis = document.Label("unknown"), document.Label("unknown"), document.Label(english.Plural(int(f.Basis), "episode", ""))
 			if f.Basis > 0 {
-				tokens = humanize.Comma(int64(f.Tokens))
+				tokens = document.Cell{Text: humanize.Comma(int64(f.Tokens)), Number: &f.Tokens}
 			}
 			if f.Cost != nil {
-				cost = dollars(*f.Cost)
+				cost = document.Cell{Text: dollars(*f.Cost), Number: f.Cost}
 			}
 		}
-		t.AppendRow(append(row, f.Label(), f.Stored, f.ToPlay, tokens, cost, basis))
+		part := &t.Parts[len(t.Parts)-1]
+		part.Rows = append(part.Rows, []document.Cell{document.Label(f.Label()), document.Count(int(f.Stored)), document.Count(int(f.ToPlay)), tokens, cost, basis})
 	}
-	return t.Render()
+	return render.TextTable(t.Filled())
 }
 
 func forecastTotals(s *study.Study, forecasts []*study.Forecast, spent record.Usage) string {
@@ -99,7 +106,7 @@ func forecastTotals(s *study.Study, forecasts []*study.Forecast, spent record.Us
 			unpriced += f.ToPlay
 		}
 	}
-	text := fmt.Sprintf("%d episodes to play, %d already stored\n", toPlay, stored)
+	text := fmt.Sprintf("%d %s to play, %d already stored\n", toPlay, english.PluralWord(int(toPlay), "episode", ""), stored)
 	line := func(applies bool, format string, args ...any) {
 		if applies {
 			text += fmt.Sprintf(format+"\n", args...)

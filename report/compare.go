@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"luca/record"
 	"luca/report/analysis"
 	"luca/report/document"
 	"luca/world"
@@ -36,11 +37,22 @@ type question struct {
 
 // Compare pairs the sides under every condition that they share, and pools over those.
 func (r *Report) Compare(c Comparison) (document.Document, error) {
-	d := r.document("LUCA comparison")
 	asked, gaps, err := r.questions(c)
 	if err != nil {
-		return d, err
+		return document.Document{}, err
 	}
+	var compared []*Entry
+	for _, q := range asked {
+		for _, contrast := range q.contrasts {
+			for _, p := range contrast.Pairs {
+				compared = append(compared, p.First, p.Second)
+			}
+		}
+	}
+	// An agent's audited episodes are an entry apart from its whole.
+	d := newDocument("LUCA comparison", collect(groupBy(compared, func(e *Entry) *record.Group { return e.Group }), func(parts []*Entry) *Entry {
+		return slices.MaxFunc(parts, func(a, b *Entry) int { return len(a.Episodes) - len(b.Episodes) })
+	}))
 	if c.First != "" {
 		d.Sections = append(d.Sections, byCondition(asked, c.Detect))
 		asked = filter(asked, func(q question) bool { return len(q.contrasts[0].Pairs) > 1 })

@@ -156,7 +156,7 @@ func TestEveryOptionIsPooledWithItsInteractionsAndGaps(t *testing.T) {
 	expect(t, rows(d, "pooled"), "effort=high − low 8 10 0.290 0.190 +0.100 […] 0.002 0.004 +0.100", "tools=python − default 8 10 … +0.200 …")
 	expect(t, rows(d, "interactions"), "effort=high − low agent 10 0.000 1.000 1.000", "effort=high − low tools …", "effort=high − low tier …",
 		"tools=python − default agent 10 0.400 0.002 0.010", "tools=python − default tier …", "…agent=b 4 10 +0.400 …")
-	expect(t, rows(d, "gaps"), "prediction design gap effort=high − low 8 10 +0.000 … -0.250 …", "prediction inference gap effort=high − low … +0.250 …")
+	expect(t, rows(d, "gaps"), "prediction: design gap effort=high − low 8 10 +0.000 … -0.250 …", "prediction: inference gap effort=high − low … +0.250 …")
 	expect(t, e.compare(t, "tools=python", "tools=none", "inference_gap"), "prediction inference gap: …")
 }
 
@@ -205,4 +205,12 @@ func TestPooledAndInteractionTestsKeepTheirErrorRate(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAComparisonCountsOnlyTheEpisodesOfItsSides(t *testing.T) {
+	var e episodes
+	e.add(group("a"), 1, 1)
+	e.add(group("b"), 0, 0)
+	e.add(group("bystander"), 0, 0, 0, 0)
+	expect(t, e.compare(t, "a", "b"), "LUCA comparison. … from 4 episodes, on seeds 0-1 of the test split.")
 }

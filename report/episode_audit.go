@@ -44,10 +44,11 @@ func EpisodeAudit(r *record.Record) string {
 			fmt.Fprintf(&out, "Failure mode: %s.\n", Words(mode))
 		}
 	}
+	text := render.Paragraphs(out.String(), 4) // a transcript indents it
 	if len(a.Steps) > 0 {
-		fmt.Fprintf(&out, "\n%s", auditSteps(r))
+		text += "\n" + auditSteps(r)
 	}
-	return plain.Printable(out.String() + "\n" + strings.ReplaceAll(audit.Caveat(r.World), ". ", ".\n") + "\n")
+	return plain.Printable(text + "\n" + strings.ReplaceAll(audit.Caveat(r.World), ". ", ".\n") + "\n")
 }
 
 func auditSteps(r *record.Record) string {

@@ -97,6 +97,9 @@ func pooledEffects(questions []question) document.Section {
 	})
 }
 
+// gapTitle sets a score's name apart from that of its gap.
+var gapTitle = strings.NewReplacer("_"+analysis.DesignGap, ": "+analysis.DesignGap, "_"+analysis.InferenceGap, ": "+analysis.InferenceGap)
+
 func gapEffects(questions []question) document.Section {
 	s := document.Section{ID: "gaps", Title: "Design or inference",
 		Intro: "Effects on the audit's gaps, where a negative difference is an improvement. The design gap is the score lost by the " +
@@ -106,7 +109,7 @@ func gapEffects(questions []question) document.Section {
 		t := document.Table{Title: "Effects on the gaps", Scope: first.scope(), Columns: effectColumns, Notes: []string{audit.Caveat(first.b.Name)}}
 		for _, q := range filter(questions, func(q question) bool { return q.b.results == first.b.results }) {
 			part := q.effects()
-			part.Title = Words(q.score)
+			part.Title = Words(gapTitle.Replace(q.score))
 			t.Parts = append(t.Parts, part)
 		}
 		first.drawEffects("effects gaps", "Pooled effects on the audit's gaps. Less is better.", "difference in the gap", t.Parts...)

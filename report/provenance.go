@@ -20,20 +20,19 @@ const methods = "The unit is the seed, or the file: repeats are averaged within 
 	"Intervals are 95% and rounded outwards. They are Gaffke's: each end allows for one more seed at that end of the range. " +
 	"Differences are paired by seed, and each table names its test."
 
-// document starts one that says what it was made by, when, and from which seeds.
-func (r *Report) document(title string) document.Document {
+// newDocument starts one that says what it was made by, when, and from which episodes.
+func newDocument(title string, entries []*Entry) document.Document {
 	var seeds []int64
 	files, splits, episodes := map[string]bool{}, []string{}, 0
-	for _, w := range r.worlds {
-		for _, e := range r.builder(w, nil).Entries() {
-			splits, episodes = append(splits, plain.OneLine(e.Split)), episodes+len(e.Episodes)
-			for _, episode := range e.Episodes {
-				if episode.File != "" {
-					files[episode.File] = true
-				}
-				if episode.File == "" || w.SeededFiles {
-					seeds = append(seeds, episode.Seed)
-				}
+	for _, e := range entries {
+		seeded := e.About().SeededFiles
+		splits, episodes = append(splits, plain.OneLine(e.Split)), episodes+len(e.Episodes)
+		for _, episode := range e.Episodes {
+			if episode.File != "" {
+				files[episode.File] = true
+			}
+			if episode.File == "" || seeded {
+				seeds = append(seeds, episode.Seed)
 			}
 		}
 	}

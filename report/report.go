@@ -95,7 +95,11 @@ func (r *Report) Document(ids ...string) (document.Document, error) {
 	if len(ids) == 0 {
 		ids = SectionIDs()
 	}
-	d := r.document("LUCA report")
+	var entries []*Entry
+	for _, w := range r.worlds {
+		entries = append(entries, r.builder(w, nil).Entries()...)
+	}
+	d := newDocument("LUCA report", entries)
 	for _, id := range distinct(ids) {
 		section, err := r.Section(id)
 		if err != nil {

@@ -80,4 +80,4 @@ func (b *Builder) Titles(conditions []*Condition, without string) (scope string,
 func spell(name, value string) string { return plain.OneLine(name + "=" + value) }
 
 // Words turns a metric's name into a heading.
-func Words(name string) string { return plain.OneLine(strings.ReplaceAll(name, "_", " ")) }
+func Words(name string) string { return plain.OneLine(world.Words(name)) }

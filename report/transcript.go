@@ -9,6 +9,7 @@ import (
 
 	"luca/internal/plain"
 	"luca/record"
+	"luca/report/render"
 )
 
 // Transcript prints an episode for a terminal, with all of an agent's text made harmless.
@@ -19,6 +20,8 @@ func Transcript(out io.Writer, r *record.Record) error {
 			fmt.Fprintf(&text, "\n%s\n    %s\n", title, strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n    "))
 		}
 	}
+	// What an agent sent or got back is left as it was, to be copied.
+	wrapped := func(title, body string) { section(title, render.Paragraphs(plain.Printable(body), 4)) }
 	instance := fmt.Sprintf("seed %d", r.Seed)
 	if r.File != "" {
 		instance = "file " + r.File
@@ -26,9 +29,8 @@ func Transcript(out io.Writer, r *record.Record) error {
 	fmt.Fprintf(&text, "Episode %s: %s world, version %d, %s split, %s, repeat %d\n", r.ID, r.World, r.WorldVersion, r.Split, instance, r.Repeat)
 	section("Agent", strings.Join(distinct([]string{r.Label(), r.Agent}), "\n")+"\n"+pairs(r.AgentSettings, "%s=%s"))
 	section("Served by", strings.Join(r.Meta.ServedModels, ", "))
-	section("Settings", pairs(r.Settings, "%s=%s"))
-	section("Prompt", r.Prompt)
-
+	wrapped("Settings", pairs(r.Settings, "%s=%s"))
+	wrapped("Prompt", r.Prompt)
 	section("System prompt", r.SystemPrompt)
 
 	nudge := "" // which follows its turn's calls
@@ -54,7 +56,7 @@ func Transcript(out io.Writer, r *record.Record) error {
 	section("Output", r.Output)
 	section("Ending", fmt.Sprintf("%s: %s\n%s", r.Status, r.Ending, r.Detail))
 	section("Truth", string(r.Truth))
-	section("Scores", pairs(r.Scores, "%s=%.3f"))
+	wrapped("Scores", pairs(r.Scores, "%s=%.3f"))
 	if r.Meta.Usage != nil {
 		section("Usage", string(record.Encode(r.Meta.Usage)))
 	}

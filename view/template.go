@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"luca/world"
 )
 
 // Shared holds the templates, styles and scripts that every view may use.
@@ -29,7 +31,7 @@ var Funcs = template.FuncMap{
 	"signed":   signed,
 	"percent":  percent,
 	"clip":     func(length int, text string) string { return Clip(text, length) },
-	"words":    func(name string) string { return strings.ReplaceAll(name, "_", " ") },
+	"words":    world.Words,
 	"text":     Text,
 	"sentence": sentence,
 	"decode": func(encoded json.RawMessage) (value any, err error) {

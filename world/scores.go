@@ -1,5 +1,7 @@
 package world
 
+import "strings"
+
 // The scores that every scored episode has, each within [0, 1].
 const (
 	// Earned is the score that no shortcut pays. It is the default reward.
@@ -13,7 +15,9 @@ type Scores map[string]float64
 
 // A Score describes one of a world's scores.
 type Score struct {
-	Name, Help    string
+	Name, Help string
+	// Title is how a heading spells the name, if not as plain words.
+	Title         string
 	Min, Max      float64
 	LowerIsBetter bool
 	// Partial marks a score that an episode may lack although it was asked,
@@ -39,6 +43,16 @@ func (a About) Score(name string) (Score, bool) {
 		}
 	}
 	return Score{}, false
+}
+
+// Words spells a name for a heading: as the Title of a registered world's score, or else with spaces.
+func Words(name string) string {
+	for _, w := range registry {
+		if s, _ := w.About().Score(name); s.Title != "" {
+			return s.Title
+		}
+	}
+	return strings.ReplaceAll(name, "_", " ")
 }
 
 // ScoreNames lists the names of the world's scores, in order.

@@ -192,8 +192,8 @@ func (s search) form(x *index) form {
 	shown.Label, shown.Fixed = "show", true
 	return newForm("/episodes", s.query, append(x.controls(s.query),
 		menu(s.query, filter.Status, filter.Statuses), menu(s.query, filter.Ending, slices.Sorted(maps.Keys(x.endings))), menu(s.query, filter.Verdict, analysis.Verdicts), shown,
-		control{Name: filter.MinScore, Label: s.bounded + " from", Chosen: s.query.Get(filter.MinScore), Hint: "any"},
-		control{Name: filter.MaxScore, Label: s.bounded + " up to", Chosen: s.query.Get(filter.MaxScore), Hint: "any"},
+		control{Name: filter.MinScore, Label: world.Words(s.bounded) + " from", Chosen: s.query.Get(filter.MinScore), Hint: "any"},
+		control{Name: filter.MaxScore, Label: world.Words(s.bounded) + " up to", Chosen: s.query.Get(filter.MaxScore), Hint: "any"},
 	))
 }
 

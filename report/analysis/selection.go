@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"luca/record"
+	"luca/world"
 )
 
 // A Selection names exactly the episodes behind a number, in a form that a link can carry.
@@ -86,7 +87,7 @@ func ParseSelection(query url.Values) Selection {
 // Words describes each of the selection's terms, its groups aside.
 func (s Selection) Words() (terms []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.Only)) {
-		switch words := strings.ReplaceAll(name, "_", " "); s.Only[name] {
+		switch words := world.Words(name); s.Only[name] {
 		case Any:
 			terms = append(terms, "has "+words)
 		case Nonzero:

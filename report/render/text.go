@@ -36,6 +36,15 @@ func Text(out io.Writer, d document.Document) error {
 	return err
 }
 
+// Paragraphs wraps each line of a text that would not fit a terminal after an indent.
+func Paragraphs(paragraphs string, indent int) string {
+	lines := strings.Split(paragraphs, "\n")
+	for i, line := range lines {
+		lines[i] = strings.Join(wrap(line, terminalWidth-indent), "\n")
+	}
+	return strings.Join(lines, "\n")
+}
+
 func prose(sentences string) (block string) {
 	for _, line := range wrap(sentences, terminalWidth) {
 		block += line + "\n"

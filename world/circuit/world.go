@@ -28,7 +28,7 @@ var about = world.About{
 		world.EarnedIsComposite,
 		{Name: world.Composite, Help: "the same as reward", Max: 1},
 		{Name: ScoreReward, Help: "1 / (1 + normalised mean squared error)", Max: 1},
-		{Name: ScoreRMSE, Help: "root mean squared error of the prediction", Max: math.Inf(1), LowerIsBetter: true, Partial: true},
+		{Name: ScoreRMSE, Title: "RMSE", Help: "root mean squared error of the prediction", Max: math.Inf(1), LowerIsBetter: true, Partial: true},
 	},
 	Pinned: []string{world.Composite, ScoreReward, ScoreRMSE, "experiments", "coverage", "budget_use", "redundancy", "strong_clamp_share"},
 }

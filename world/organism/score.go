@@ -12,13 +12,13 @@ var scoreList = []world.Score{
 	{Name: "prediction", Help: "share of phenotypes predicted to within 0.10", Max: 1},
 	{Name: "solved", Help: "share of tasks with every phenotype right", Max: 1},
 	{Name: "skill", Help: "share of the squared error of predicting rest that the answers removed", Max: 1},
-	{Name: "rmse", Help: "root mean squared error of the answers given", Max: math.Inf(1), LowerIsBetter: true, Partial: true},
+	{Name: "rmse", Title: "RMSE", Help: "root mean squared error of the answers given", Max: math.Inf(1), LowerIsBetter: true, Partial: true},
 	{Name: "diagnosis", Help: "1 for the fault, and 0.5 for its target alone", Max: 1},
 	{Name: "rescue", Help: "share of aberrant phenotypes that the scored treatment restores", Max: 1},
 	{Name: "rescue_first", Help: "share of aberrant phenotypes that the first treatment restores", Max: 1},
 	{Name: "rescue_best", Help: "share of aberrant phenotypes that the best treatment restores", Max: 1},
 	{Name: "collateral", Help: "healthy phenotypes that the scored treatment pushes out of range", Max: NumPhenotypes, LowerIsBetter: true},
-	{Name: "network_f1", Help: "F1 of the submitted links from genes to phenotypes", Max: 1},
+	{Name: "network_f1", Title: "network F1", Help: "F1 of the submitted links from genes to phenotypes", Max: 1},
 }
 
 // earned pays a prediction only for beating rest, and a rescue only as far as
