@@ -73,6 +73,12 @@ func TestNothingInASampleIsPlayedOrPaidForAgain(t *testing.T) {
 
 		turns := len(asList(s.run("export --agent keen --seeds 0")).Get("0.turns").Array())
 		s.write("study.yaml", strings.Replace(sampleStudy, "keen", "renamed", 1))
+		if strings.Contains(sample, "format-1") { // in which a label may be all that marks a model
+			if out := s.fails("run study.yaml --seeds 0-1"); !strings.Contains(out, `luca label "keen" "renamed"`) {
+				t.Error(out)
+			}
+			s.run("label keen renamed")
+		}
 		s.run("run study.yaml --seeds 0-1")
 		s.run("run study.yaml --seeds 0-2 --agent renamed")
 		if want := 4 * (turns - samplePaidTurns); requests.Load() != int64(want) || repaid.Load() > 0 {
