@@ -91,7 +91,8 @@ tools and scores. Refused calls are left out, and the rest are spelt as their sc
 		if err == nil && n == 0 {
 			return errNoEpisodes
 		}
-		if err = cmp.Or(err, out.Flush()); errors.Is(err, syscall.EPIPE) {
+		err = cmp.Or(err, out.Flush())
+		if errors.Is(err, syscall.EPIPE) {
 			return nil
 		}
 		return err

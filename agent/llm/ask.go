@@ -97,7 +97,8 @@ func (q *attempts) try(ctx context.Context) (entry, error) {
 
 	e := entry{MaxOutput: q.request.MaxOutput}
 	var f *Failure
-	if e.Document, f = q.send(ctx); f == nil {
+	e.Document, f = q.send(ctx)
+	if f == nil {
 		e.reply, f = q.read(&e)
 	} else if ctx.Err() != nil {
 		return e, ctx.Err()

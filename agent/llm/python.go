@@ -55,7 +55,8 @@ func (c *conversation) callPython(ctx context.Context, call *Call) (record.Call,
 		c.python.Restore(result)
 	} else {
 		var err error
-		if result, err = c.python.Run(ctx, code.Str); ctx.Err() != nil {
+		result, err = c.python.Run(ctx, code.Str)
+		if ctx.Err() != nil {
 			return made, ctx.Err()
 		} else if err != nil {
 			return made, doubtful{cause: err.Error(), advice: sandbox.Advice}

@@ -173,7 +173,8 @@ func (a anchors) members(n *node, pairs []*ast.MappingValueNode) error {
 		if err != nil {
 			return err
 		}
-		if n.size += value.size; n.size > maxNodes {
+		n.size += value.size
+		if n.size > maxNodes {
 			return nil // for the caller to refuse
 		}
 		if key.text == "<<" && value.kind == mapping {
