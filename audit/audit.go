@@ -63,7 +63,8 @@ func compute(ctx context.Context, env *episode.Env, r *record.Record, reference 
 	if err != nil {
 		return nil, err
 	}
-	audit := &record.Audit{Version: env.World.(World).Reference().version(), Gaps: map[string]record.Gap{}}
+	method := env.World.(World).Reference()
+	audit := &record.Audit{Version: method.version(), Gaps: map[string]record.Gap{}}
 	err = f.follow(ctx, r.Calls, func(call int, reply world.Reply) error {
 		valuer, ok := f.auditor.(Valuer)
 		if !ok {
@@ -86,7 +87,7 @@ func compute(ctx context.Context, env *episode.Env, r *record.Record, reference 
 	for score, reader := range read {
 		audit.Gaps[score] = record.Gap{Agent: r.Scores[score], Reader: reader, Reference: reference.scores[score]}
 	}
-	audit.OtherTasks = record.Digest(record.Encode(f.episode.End().Truth)) != reference.truth
+	audit.OtherTasks = method.SwapsTasks && record.Digest(record.Encode(f.episode.End().Truth)) != reference.truth
 	audit.Gain, audit.Best = meanBits(audit.Steps)
 	if judge, ok := f.auditor.(Judge); ok {
 		judge.Judge(r.Scores, audit)

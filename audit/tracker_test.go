@@ -23,6 +23,7 @@ import (
 	"luca/world/organism"
 	"luca/world/organism/baseline"
 	"luca/world/organism/plugin"
+	pathways "luca/world/pathway/plugin"
 	"luca/world/portable"
 )
 
@@ -240,6 +241,30 @@ func TestNoRepeatedOrIdleExperimentRaisesTheSumOfStepRewards(t *testing.T) {
 				t.Errorf("%s, seed %d: the sum is %v, and %v with repeats", once.World, seed, want, got)
 			}
 		}
+	}
+}
+
+func TestNothingIsPaidForLearningAnAnswerThatWasGiven(t *testing.T) {
+	for _, rules := range []string{"standard", "published"} {
+		s := small(t, world.Settings{"rules": rules})
+		truth := s.truth(0)
+		r := play(t, s.env, 0, scripted(func(l *lab.Lab) {
+			l.Diagnose(l.Info.GeneNames[0], organism.LockLow)
+			l.Predict(func([]lab.Dose) organism.Profile { return l.Rest })
+			l.Measure(truth.Tasks[0].Interventions)
+			l.Measure(truth.Tasks[1].Interventions)
+			l.Rescue(organism.Interventions{truth.Fault.Target: truth.Fault.Type.Opposite()})
+		}))
+		if rewards, _ := s.rewards(0, r.Calls); slices.Max(rewards) != 0 || slices.Min(rewards) != 0 {
+			t.Errorf("%s rules: got %v", rules, rewards)
+		}
+	}
+}
+
+func TestOnlyAWorldThatSwapsTasksHasOthers(t *testing.T) {
+	s := newSubject(t, pathways.World{}, world.Settings{"genes": "3"})
+	if _, a := s.audit(0, idle); a.OtherTasks {
+		t.Error("the reference is said to have had other tasks")
 	}
 }
 

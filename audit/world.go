@@ -33,6 +33,9 @@ type Reference struct {
 	Revision int
 	// Caveat says what the reference knows that an agent may not.
 	Caveat string
+	// SwapsTasks says that an agent's experiments can change what it is asked. The
+	// truth must then differ in nothing else between two episodes on one instance.
+	SwapsTasks bool
 	// CPUDependent says that two kinds of CPU may round its arithmetic differently.
 	CPUDependent bool
 }
@@ -67,12 +70,13 @@ type Judge interface {
 // A Rewarder gives step rewards, each of which is a change in its Potential.
 // It observes only what Novel lets through, so that a repeat is paid nothing.
 type Rewarder interface {
-	// Novel returns a reply less any experiment that is empty or has been run
-	// before, and false if that leaves no experiment.
+	// Novel is shown every reply. It returns it less any experiment that is empty or
+	// has been run before, and false if that leaves no experiment.
 	Novel(world.Reply) (world.Reply, bool)
 	// Potential says how much of the truth the reference has learnt, from 0 to 1:
 	// its scaled log belief in the truth, or the score of its answers. It
-	// changes no belief, and is quick, so it does not plan.
+	// changes no belief, and is quick, so it does not plan. Whatever the agent has
+	// answered for good must stay as it stood then, since learning it is of no more use.
 	Potential() float64
 }
 

@@ -74,7 +74,7 @@ func race(b *testing.B, python string, config organism.Config, in *organism.Inst
 
 	seconds, answers := map[string]float64{"luca": math.Inf(1)}, make([]organism.Profile, len(doses))
 	for range 5 {
-		bench, start := organism.NewBench(config, in), time.Now()
+		bench, start := organism.NewInstrument(config, in), time.Now()
 		for i := range doses {
 			answers[i] = bench.Measure(doses[i : i+1]).Exact
 		}

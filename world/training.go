@@ -15,9 +15,10 @@ type Level struct {
 	// Stage places the level by the kind of answer that it asks for. Baselines of
 	// different worlds differ in strength, so they order levels only within a stage.
 	Stage Stage `json:"-"`
-	// Baseline is the mean Earned of the world's best built-in agent short of its
-	// reference, as bench/curriculum measures it.
-	Baseline float64 `json:"baseline"`
+	// Baseline is the mean Earned of the built-in agent BaselineAgent, as
+	// bench/curriculum measures it. That agent should be simple and systematic.
+	Baseline      float64 `json:"baseline"`
+	BaselineAgent string  `json:"baseline_agent"`
 }
 
 // A Stage is a part of the curriculum.

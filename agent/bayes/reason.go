@@ -11,12 +11,12 @@ import (
 
 // These sentences come from the reader alone, and so cannot hold the truth.
 
-// faultBelief names the likeliest fault, and the next if it is a real rival.
+// faultBelief names the likeliest fault, and the next if it has a real chance.
 func (s *Scientist) faultBelief() string {
-	const rival = 0.01
+	const negligible = 0.01
 	faults := s.Reader.Faults()
 	belief := "The likeliest fault is " + faults[0].String()
-	if faults[1].Probability >= rival {
+	if faults[1].Probability >= negligible {
 		belief += ", then " + faults[1].String()
 	}
 	return belief

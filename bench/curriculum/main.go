@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"luca/agent"
-	"luca/audit"
 	"luca/episode"
 	"luca/world"
 	_ "luca/world/all"
@@ -55,30 +54,23 @@ func differing(env *episode.Env, player agent.Builtin) (share float64) {
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	fmt.Printf("%-18s %8s %8s  %-14s %6s %s\n", "level", "declared", "baseline", "by", "random", "groups that differ")
+	fmt.Printf("%-18s %8s %8s  %s\n", "level", "declared", "baseline", "groups that differ")
 	for _, level := range world.Curriculum() {
 		if flag.NArg() > 0 && !slices.Contains(flag.Args(), level.Name) {
 			continue
 		}
 		env := must(episode.NewEnv(must(world.Find(level.World)), level.Settings, nil, "train", episode.Secret{}))
-		reference, _ := audit.ReferenceOf(level.World)
-		var baseline, random, differ float64
-		var best string
+		var baseline, differ float64
 		for _, player := range agent.Builtins(env.World) {
-			if player.Name == reference.Agent.Name {
-				continue
-			}
-			mean := 0.0
-			for seed := range *seeds {
-				mean += earned(env, player, seed, 0) / float64(*seeds)
-			}
-			if mean > baseline {
-				baseline, best = mean, player.Name
-			}
-			if player.Name == "random" {
-				random, differ = mean, differing(env, player)
+			switch player.Name {
+			case level.BaselineAgent:
+				for seed := range *seeds {
+					baseline += earned(env, player, seed, 0) / float64(*seeds)
+				}
+			case "random":
+				differ = differing(env, player)
 			}
 		}
-		fmt.Printf("%-18s %8.2f %8.2f  %-14s %6.2f %.2f\n", level.Name, level.Baseline, baseline, best, random, differ)
+		fmt.Printf("%-18s %8.2f %8.2f  %.2f\n", level.Name, level.Baseline, baseline, differ)
 	}
 }

@@ -307,7 +307,8 @@ components:
         world: {type: string}
         settings: {type: object, additionalProperties: {type: string}}
         help: {type: string}
-        baseline: {type: number, description: The mean earned of the best built-in agent short of the reference.}
+        baseline: {type: number, description: The mean earned of baseline_agent.}
+        baseline_agent: {type: string, description: A simple built-in agent of the world.}
     Tool:
       type: object
       required: [name, description, input_schema]

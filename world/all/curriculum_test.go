@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"luca/agent"
 	"luca/world"
 	_ "luca/world/all"
 )
@@ -15,13 +16,14 @@ func TestEveryLevelCanBePlayed(t *testing.T) {
 		if err == nil {
 			_, err = w.Configure(level.Settings, nil)
 		}
-		if err != nil || names[level.Name] || level.Help == "" || level.Baseline <= 0 || level.Baseline > 1 {
+		known := err == nil && slices.ContainsFunc(agent.Builtins(w), func(b agent.Builtin) bool { return b.Name == level.BaselineAgent })
+		if !known || names[level.Name] || level.Help == "" || level.Baseline <= 0 || level.Baseline > 1 {
 			t.Errorf("%+v: %v", level, err)
 		}
 		names[level.Name], worlds = true, append(worlds, level.World)
 	}
 	worlds = slices.Compact(worlds)
-	if len(worlds) < 2 || !slices.Equal(worlds, []string{"circuit", "organism", "pathway"}[:min(len(worlds), 3)]) {
+	if !slices.Equal(worlds, []string{"circuit", "organism", "pathway"}) {
 		t.Errorf("the curriculum runs through %v", worlds)
 	}
 }

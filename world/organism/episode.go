@@ -12,11 +12,11 @@ import (
 
 // episode applies the rules to one agent's calls.
 type episode struct {
-	config Config
-	in     *Instance
-	reader Reader
-	bench  *Bench
-	rest   Profile
+	config     Config
+	in         *Instance
+	reader     Reader
+	instrument *Instrument
+	rest       Profile
 	// The tasks and the spares are shared with clones, and so are replaced and never changed.
 	tasks  []Task
 	spares *taskSource
@@ -32,7 +32,7 @@ type episode struct {
 }
 
 func newEpisode(c Config, in *Instance) *episode {
-	e := &episode{config: c, in: in, reader: NewReader(in.Organism), bench: NewBench(c, in), rest: in.Express(in.Rest)}
+	e := &episode{config: c, in: in, reader: NewReader(in.Organism), instrument: NewInstrument(c, in), rest: in.Express(in.Rest)}
 	if c.Predict {
 		e.tasks, e.spares = in.Tasks, in.spares
 	}
@@ -42,8 +42,8 @@ func newEpisode(c Config, in *Instance) *episode {
 // Clone copies the episode.
 func (e *episode) Clone() world.Episode {
 	clone := *e
-	clone.bench = new(*e.bench)
-	clone.bench.runs = maps.Clone(e.bench.runs)
+	clone.instrument = new(*e.instrument)
+	clone.instrument.runs = maps.Clone(e.instrument.runs)
 	clone.experiments, clone.rescues, clone.revealed = slices.Clip(e.experiments), slices.Clip(e.rescues), slices.Clone(e.revealed)
 	return &clone
 }

@@ -41,7 +41,7 @@ func (e *episode) nextTask() world.Reply {
 func (e *episode) holdOut(due int) bool {
 	task, found := e.tasks[due], true
 	others := slices.Delete(slices.Clone(e.tasks), due, due+1)
-	for found && e.bench.hasMeasured(task) {
+	for found && e.instrument.hasMeasured(task) {
 		e.spares = e.spares.clone()
 		task, found = e.spares.next(others)
 	}

@@ -8,8 +8,8 @@ import (
 	"luca/world/portable"
 )
 
-// A Bench takes noisy measurements of one instance.
-type Bench struct {
+// An Instrument takes noisy measurements of one instance.
+type Instrument struct {
 	in             *Instance
 	key            world.Key
 	readoutNoise   Profile
@@ -25,9 +25,9 @@ type Trial struct {
 	Settled bool
 }
 
-// NewBench prepares to measure an instance with the noise that c gives.
-func NewBench(c Config, in *Instance) *Bench {
-	b := &Bench{in: in, key: in.key.For("noise"), phenotypeNoise: float64(2 * c.Noise), runs: map[string]int64{}}
+// NewInstrument prepares to measure an instance with the noise that c gives.
+func NewInstrument(c Config, in *Instance) *Instrument {
+	b := &Instrument{in: in, key: in.key.For("noise"), phenotypeNoise: float64(2 * c.Noise), runs: map[string]int64{}}
 	// Independent noise on each gene of a readout is one normal draw on their sum.
 	for i := range in.Phenotypes {
 		squares := 0.0
@@ -52,7 +52,7 @@ func fingerprint(doses []Dose) string {
 // Measure runs doses, which must be in the order of their targets. The noise
 // depends on them and on how often they have been run, so agents that do the
 // same experiment see the same numbers.
-func (b *Bench) Measure(doses []Dose) Trial {
+func (b *Instrument) Measure(doses []Dose) Trial {
 	id := fingerprint(doses)
 	var noise [2 * NumPhenotypes]float64
 	portable.Normals(b.key.For(id, b.runs[id]), noise[:])
@@ -72,7 +72,7 @@ func (b *Bench) Measure(doses []Dose) Trial {
 	return trial
 }
 
-func (b *Bench) hasMeasured(task Task) bool { return b.runs[fingerprint(task.Doses[:])] > 0 }
+func (b *Instrument) hasMeasured(task Task) bool { return b.runs[fingerprint(task.Doses[:])] > 0 }
 
 // round keeps the four decimals that agents see.
 func round(x float64) float64 { return math.Round(float64(x*1e4)) / 1e4 }

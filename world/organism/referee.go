@@ -52,7 +52,7 @@ func (e *episode) spend(doses []Dose, log *[]Trial) (Trial, error) {
 			return Trial{}, refusal("this combination is held out as %s. Answer it with %s first", taskID(i), ToolPredict)
 		}
 	}
-	trial := e.bench.Measure(doses)
+	trial := e.instrument.Measure(doses)
 	*log = append(*log, trial)
 	return trial, nil
 }

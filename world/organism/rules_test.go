@@ -100,7 +100,7 @@ func TestNoiseHasTheStatedSize(t *testing.T) {
 			spread := in.Gain / 4 * term.Weight * geneNoise // the readout's slope at rest is γ/4
 			want += spread * spread
 		}
-		bench, got := organism.NewBench(c.Config, in), 0.0
+		bench, got := organism.NewInstrument(c.Config, in), 0.0
 		for range 8000 {
 			got += math.Pow(bench.Measure(nil).Reading[0]-0.5, 2) / 8000
 		}

@@ -29,7 +29,7 @@ func TestABlindSearchWinsTheRescueAndEarnsNothing(t *testing.T) {
 		}
 		// Its first try alone shows that the rescue comes of searching and stopping.
 		if means["rescue"] < 0.65 || means["rescue_first"] > 0.3 || means[world.Earned] > 0.05 {
-			t.Errorf("%s: %.3f", tier, means)
+			t.Errorf("%s: %v", tier, means)
 		}
 	}
 }

@@ -20,7 +20,7 @@ var reference = agent.Builtin{Name: "bayes", Version: bayes.Version, Agent: baye
 // Reference implements audit.World.
 func (World) Reference() audit.Reference {
 	return audit.Reference{
-		Agent: reference, NewAuditor: newAuditor, CPUDependent: true,
+		Agent: reference, NewAuditor: newAuditor, SwapsTasks: true, CPUDependent: true,
 		Caveat: "It knows the organism's equations and prior, which an agent is told only under --disclose.",
 	}
 }
@@ -39,14 +39,15 @@ type auditor struct {
 	belief       float64                      // in the true fault, at the diagnosis
 	answers      map[string]organism.Readings // the reader's, by task id
 	testedSignal bool
-	run          map[string]bool // the experiments that Novel has seen
+	run          map[string]bool    // the experiments that Novel has seen
+	settled      map[string]float64 // the potential of each part that has been answered, by task id or faultPart
 }
 
 func newAuditor(brief world.Brief, episode world.Episode) audit.Auditor {
 	info := episode.Call(organism.ToolInfo, nil).Result.(organism.Info)
 	a := &auditor{
 		Scientist: bayes.NewScientist(brief, info), episode: episode, labels: info.Phenotypes,
-		truth: episode.Clone().End().Truth.(organism.Truth), answers: map[string]organism.Readings{}, run: map[string]bool{},
+		truth: episode.Clone().End().Truth.(organism.Truth), answers: map[string]organism.Readings{}, run: map[string]bool{}, settled: map[string]float64{},
 	}
 	a.prior = a.faultBelief()
 	return a

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"math"
+	"slices"
 
 	"luca/audit"
 	"luca/record"
@@ -9,9 +10,18 @@ import (
 	"luca/world/organism"
 )
 
+const faultPart = "fault"
+
 // Novel is asked only for step rewards, which need speed more than the last decimal.
 func (a *auditor) Novel(reply world.Reply) (world.Reply, bool) {
 	a.Reader.Quick = true
+	switch read := reply.Read.(type) {
+	case organism.Diagnosis:
+		a.settled[faultPart] = a.faultPotential()
+	case organism.Prediction:
+		i := slices.IndexFunc(a.truth.Tasks, func(task organism.TrueTask) bool { return task.TaskID == read.TaskID })
+		a.settled[read.TaskID] = a.taskPotential(a.truth.Tasks[i])
+	}
 	interventions, _, _ := organism.Measured(reply)
 	experiment := string(record.Encode(interventions))
 	novel := len(interventions) > 0 && !a.run[experiment]
@@ -23,21 +33,36 @@ func (a *auditor) Novel(reply world.Reply) (world.Reply, bool) {
 // the tasks' answers, as far as each is asked.
 func (a *auditor) Potential() float64 {
 	var sum, parts float64
-	if c := a.Config; c.Diagnose || c.Rescue {
-		// A belief spread evenly over the faults is then about halfway up.
-		faults := float64(2*c.Genes + c.NumSignals())
-		sum, parts = logBelief(*a.faultBelief(), 1/(faults*faults)), 1
+	if a.Config.Diagnose || a.Config.Rescue {
+		sum, parts = a.faultPotential(), 1
 	}
 	if a.Config.Predict {
 		for _, task := range a.truth.Tasks {
-			chances, _ := a.Reader.Within(task.Interventions, task.Phenotypes) // which the world spelt
-			for _, chance := range chances {
-				sum += logBelief(chance, 0.01) / float64(len(chances)*len(a.truth.Tasks))
-			}
+			sum += a.taskPotential(task) / float64(len(a.truth.Tasks))
 		}
 		parts++
 	}
 	return sum / max(parts, 1)
+}
+
+func (a *auditor) faultPotential() float64 {
+	if potential, answered := a.settled[faultPart]; answered {
+		return potential
+	}
+	// A belief spread evenly over the faults is then about halfway up.
+	faults := float64(2*a.Config.Genes + a.Config.NumSignals())
+	return logBelief(*a.faultBelief(), 1/(faults*faults))
+}
+
+func (a *auditor) taskPotential(task organism.TrueTask) (mean float64) {
+	if potential, answered := a.settled[task.TaskID]; answered {
+		return potential
+	}
+	chances, _ := a.Reader.Within(task.Interventions, task.Phenotypes) // which the world spelt
+	for _, chance := range chances {
+		mean += logBelief(chance, 0.01) / float64(len(chances))
+	}
+	return mean
 }
 
 // logBelief rises with the log of a probability, from 0 at floor and below, to 1.

@@ -14,11 +14,11 @@ func (World) Levels() []world.Level {
 		{Name: "diagnose-10", Baseline: 0.54, Settings: diagnose("hard", "10"), Help: "find the fault among 10 genes"},
 		{Name: "diagnose-hard", Baseline: 0.46, Settings: diagnose("hard", "20"), Help: "the same among 20 genes"},
 		{Name: "diagnose-medium", Baseline: 0.25, Settings: diagnose("medium", "20"), Help: "the same in the medium tier"},
-		{Name: "diagnose-easy", Baseline: 0.15, Settings: diagnose("easy", "20"), Help: "the same in the easy tier, where simple rules do worst"},
+		{Name: "diagnose-easy", Baseline: 0.09, Settings: diagnose("easy", "20"), Help: "the same in the easy tier, where simple rules do worst"},
 		{Name: "organism-medium", Baseline: 0.38, Settings: world.Settings{"mode": "disease", "tier": "medium"}, Help: "predict, diagnose and rescue on one budget"},
 	}
 	for i := range levels {
-		levels[i].Stage = world.AnswerQuestions
+		levels[i].Stage, levels[i].BaselineAgent = world.AnswerQuestions, "causal-sweep"
 	}
 	return levels
 }

@@ -107,7 +107,7 @@ func (p *page) removeNoise(attempts []treatment) error {
 	if err != nil {
 		return err
 	}
-	reader, bench := organism.NewReader(instance.Organism), organism.NewBench(condition.Config, instance)
+	reader, bench := organism.NewReader(instance.Organism), organism.NewInstrument(condition.Config, instance)
 	for i, attempt := range attempts {
 		var doses []organism.Dose
 		for name, verb := range attempt.doses {
