@@ -24,6 +24,8 @@ func TestInChromium(t *testing.T) {
 		"disease": playDisease, "circuit": playCircuit, "pathway": playPathway, "markup": readMarkup,
 		"slips": slipsCostNothing, "typing": typedNames, "two tabs": twoTabs, "restart": restartInPlay, "failing database": databaseFailsAtEnd,
 		"false start": falseStart, "filters": filtersStay, "stale": staleNumbersSaySo, "sign in": signIn,
+		"namesakes": namesakesAreToldApart, "treatment": treatmentIsTheOneScored, "evidence": evidenceMatchesVerdict,
+		"own task": pagesSpeakOfTheirOwnTask, "drawing": drawingOwnsUpToMissingGenes,
 	} {
 		t.Run(name, func(t *testing.T) { journey(newTab(browser, newLab(t))) })
 	}
