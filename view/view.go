@@ -6,6 +6,8 @@ package view
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 
@@ -65,6 +67,19 @@ type Episode struct {
 
 // Scored reports whether the episode has ended with a score, and so has its truth.
 func (e *Episode) Scored() bool { return e.Record != nil && e.Record.Status == record.Scored }
+
+// EachCall reads every call that the world did not refuse, with its index, and goes on past an error.
+func (e *Episode) EachCall(read func(int, record.Call) error) (errs error) {
+	for i, call := range e.Calls {
+		if call.Refused {
+			continue
+		}
+		if err := read(i, call); err != nil {
+			errs = errors.Join(errs, fmt.Errorf("call %d cannot be read: %w", i+1, err))
+		}
+	}
+	return errs
+}
 
 // Step is the number of calls so far.
 func (e *Episode) Step() int { return len(e.Calls) }

@@ -3,7 +3,6 @@ package views
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -96,12 +95,7 @@ func read(e *view.Episode) (view.Page, error) {
 		asked:        asked{c.Rules, c.NumTasks, c.Disease, c.Predict, c.Diagnose, c.Rescue},
 		places:       map[string]int{}, notes: map[int]view.Note{},
 	}
-	errs := []error{p.readInfo()}
-	for i, call := range e.Calls {
-		if err := p.readCall(i, call); err != nil {
-			errs = append(errs, fmt.Errorf("call %d cannot be read: %w", i+1, err))
-		}
-	}
+	errs := []error{p.readInfo(), e.EachCall(p.readCall)}
 	if e.Scored() {
 		errs = append(errs, p.readTruth())
 		p.readBelief(e.Record.Audit)
@@ -134,9 +128,6 @@ func (p *page) readInfo() error {
 }
 
 func (p *page) readCall(i int, call record.Call) (err error) {
-	if call.Refused {
-		return nil
-	}
 	var label, text string
 	switch call.Tool {
 	case organism.ToolExperiment, organism.ToolRescue:

@@ -85,11 +85,7 @@ func read(e *view.Episode) (view.Page, error) {
 	p := &page{Episode: e, notes: map[int]view.Note{}}
 	errs := []error{json.Unmarshal(e.Opening, &p.Info)}
 	p.Left, p.RoundsLeft = e.Budget, p.Info.RoundsRemaining
-	for i, call := range e.Calls {
-		if err := p.readCall(i, call); err != nil {
-			errs = append(errs, fmt.Errorf("call %d cannot be read: %w", i+1, err))
-		}
-	}
+	errs = append(errs, e.EachCall(p.readCall))
 	if e.Record == nil {
 		p.markContradictions()
 	} else if e.Scored() {
@@ -103,13 +99,12 @@ func read(e *view.Episode) (view.Page, error) {
 
 func (p *page) readCall(i int, call record.Call) (err error) {
 	var model pathway.Model
-	switch {
-	case call.Refused:
-	case call.Tool == pathway.ToolRun:
+	switch call.Tool {
+	case pathway.ToolRun:
 		var result pathway.Round
 		err = json.Unmarshal(call.Result, &result)
 		p.addRound(i, result)
-	case call.Tool == pathway.ToolCheck:
+	case pathway.ToolCheck:
 		p.Check, p.Checked, p.Rules = new(pathway.Check), len(p.rows), map[string]string{}
 		err = json.Unmarshal(call.Result, p.Check)
 		_ = json.Unmarshal(call.Arguments, &model) // as the editor sent them; only it needs them back
@@ -118,7 +113,7 @@ func (p *page) readCall(i int, call record.Call) (err error) {
 		}
 		p.notes[i] = view.Note{Label: "Check", Text: fmt.Sprintf("%s of %s contradicted, where noise alone would give %s",
 			view.Count(p.Check.Contradicted), view.Plural(p.Check.Readings, "reading"), view.Fixed(-1, p.Check.FromNoise))}
-	case call.Tool == pathway.ToolSubmit:
+	case pathway.ToolSubmit:
 		err = json.Unmarshal(call.Read, &model)
 		p.notes[i] = view.Note{Label: "Model", Text: view.Plural(len(model.Rules), "rule")}
 	}
