@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"luca/audit"
@@ -115,7 +116,7 @@ func auditSelection(cmd *cobra.Command, db *store.DB, job *audit.Job, filter sto
 		err = printAudits(cmd, db, filter)
 	}
 	if err == nil && job.Failed.Load() > 0 {
-		err = fmt.Errorf("%d episodes could not be audited", job.Failed.Load())
+		err = fmt.Errorf("%s could not be audited", english.Plural(int(job.Failed.Load()), "episode", ""))
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"luca/agent"
@@ -139,7 +140,7 @@ func runStudy(cmd *cobra.Command, s *study.Study, path string, options study.Opt
 	if stopped != nil {
 		return fmt.Errorf("%w, and its unfinished episodes are paused and unscored: raise the cap and they continue from their last turn", stopped)
 	} else if progress.failed > 0 {
-		return fmt.Errorf("%d episodes are in error and unscored: the same command tries them again", progress.failed)
+		return fmt.Errorf("%s in error and unscored: the same command tries again", english.Plural(int(progress.failed), "episode is", "episodes are"))
 	}
 	return broken
 }
