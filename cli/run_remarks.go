@@ -24,7 +24,7 @@ type runRemarks struct {
 	skips   []string        // an episode for each reason
 	reasons map[string]bool // of those
 	skipped int
-	crashes
+	crashes crashes
 }
 
 type agentRemarks struct {
