@@ -3,6 +3,7 @@
 package audit_test
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"luca/world"
 	circuits "luca/world/circuit/plugin"
 	"luca/world/organism/plugin"
+	pathways "luca/world/pathway/plugin"
 )
 
 func cpuTime() time.Duration {
@@ -24,6 +26,7 @@ func cpuTime() time.Duration {
 func BenchmarkStepReward(b *testing.B) {
 	for name, s := range map[string]subject{
 		"circuit":      newSubject(b, circuits.World{}, nil),
+		"pathway":      newSubject(b, pathways.World{}, nil),
 		"healthy":      newSubject(b, plugin.World{}, nil),
 		"disease":      newSubject(b, plugin.World{}, world.Settings{"mode": "disease"}),
 		"disease,hard": newSubject(b, plugin.World{}, world.Settings{"mode": "disease", "tier": "hard"}),
@@ -39,7 +42,7 @@ func BenchmarkStepReward(b *testing.B) {
 				}
 				spent += cpuTime() - before
 				for _, call := range r.Calls {
-					if call.Read != nil && (call.Tool == "run_experiment" || call.Tool == "test_rescue") {
+					if strings.HasPrefix(call.Tool, "run_experiment") || call.Tool == "test_rescue" {
 						steps++
 					}
 				}
