@@ -43,7 +43,8 @@ func (s Setting) Canonical(value string) (string, error) {
 		parts = strings.Split(value, ",")
 	}
 	for i, part := range parts {
-		if parts[i] = strings.TrimSpace(part); !slices.Contains(s.Choices, parts[i]) {
+		parts[i] = strings.TrimSpace(part)
+		if !slices.Contains(s.Choices, parts[i]) {
 			return "", fmt.Errorf("unknown %s %.40q: choose from %s", s.Name, parts[i], strings.Join(s.Choices, ", "))
 		}
 	}

@@ -55,7 +55,8 @@ func Format(plan study.Plan, w world.World) string {
 	lines = append(lines, "agents:")
 	for _, spec := range plan.Agents {
 		var own entries
-		if own.addAgent(spec); len(own) == 1 {
+		own.addAgent(spec)
+		if len(own) == 1 {
 			own[0] = quote(spec.Name)
 		}
 		lines = append(lines, "  - "+strings.Join(own, "\n    "))

@@ -78,7 +78,8 @@ func (s *Stream) Successes(n int, p float64) iter.Seq[int] {
 			if misses >= float64(n-trial) {
 				return
 			}
-			if trial += int(misses); !yield(trial) {
+			trial += int(misses)
+			if !yield(trial) {
 				return
 			}
 		}

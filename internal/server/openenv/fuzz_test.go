@@ -32,8 +32,8 @@ func FuzzMessage(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
 		limits := pool.Limits{Episodes: 1, Memory: 1 << 20} // which keeps a fuzzed organism small
-		seats := pool.New(pool.Config{Limits: limits, World: func(string) (world.World, error) { return organism.World{}, nil }})
-		env := New(t.Context(), seats, organism.World{}.About())
+		sessions := pool.New(pool.Config{Limits: limits, World: func(string) (world.World, error) { return organism.World{}, nil }})
+		env := New(t.Context(), sessions, organism.World{}.About())
 		s := &session{env: env}
 		s.handle(t.Context(), []byte(`{"type":"reset","data":{"seed":0,"tier":"easy"}}`))
 
@@ -49,7 +49,7 @@ func FuzzMessage(f *testing.F) {
 		for id := range env.sessions {
 			_, _ = env.destroy(id, true)
 		}
-		if load := seats.Load(); load.Episodes != 0 || load.Memory != 0 {
+		if load := sessions.Load(); load.Episodes != 0 || load.Memory != 0 {
 			t.Fatalf("%+v is still held", load)
 		}
 	})
