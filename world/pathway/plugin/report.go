@@ -79,7 +79,7 @@ func reportLadder(b *report.Builder) {
 	}
 }
 
-// reaches has a row for each agent that shares two sizes or more with the reference, the furthest first.
+// reaches has a row for each agent that shares a size with the reference, the furthest first.
 func reaches(s report.Series) (rows [][]document.Cell) {
 	var labels []string
 	sizes, margins, episodes := map[string][]float64{}, map[string][]analysis.Estimate{}, map[string]analysis.Selection{}
@@ -97,12 +97,9 @@ func reaches(s report.Series) (rows [][]document.Cell) {
 	}
 	for _, label := range slices.Compact(slices.Sorted(slices.Values(labels))) {
 		played := sizes[label]
-		if len(played) < 2 {
-			continue
-		}
 		estimate, within := analysis.Reach(played, margins[label])
 		reach := document.Estimate(estimate, 0)
-		if !within && estimate.Value == played[0] {
+		if !within && margins[label][0].Value < 0 {
 			reach.Text = "<" + reach.Text
 		} else if !within {
 			reach.Text = ">" + reach.Text
