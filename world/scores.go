@@ -4,7 +4,7 @@ import "strings"
 
 // The scores that every scored episode has, each within [0, 1].
 const (
-	// Earned is the score that no shortcut pays. It is the default reward.
+	// Earned is the score that is hardest to win without understanding. It is the default reward.
 	Earned = "earned"
 	// Composite is the plain mean of what was asked.
 	Composite = "composite"

@@ -25,7 +25,7 @@ func recordsIn(t *testing.T, dir string) string {
 	return meta.ReplaceAllString(lucatest.Run(t, dir, "export"), `"meta":{}`)
 }
 
-// portableRuns cover both worlds, and every path of generation.
+// portableRuns cover every world, and every path of generation.
 var portableRuns = [][]string{
 	{"run", "--agent", baselines, "--rules", "standard,published", "--variant", "forward,backwards", "--seeds", "0-4"},
 	{"run", "--agent", "causal-sweep", "--tier", "hard", "--mode", "disease", "--genes", "700,2001", "--budget", "20", "--seeds", "0"},
