@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"syscall"
 	"testing"
+	"time"
 
 	"luca/internal/lucatest"
 )
@@ -25,7 +26,8 @@ func TestOneSignalEndsACommandWithNothingToSave(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_ = file.Close() // or one that ignored the signal would wait for ever
+	// One that ignored the signal would wait for ever. Closing at once would race the signal with SIGPIPE.
+	defer time.AfterFunc(time.Minute, func() { _ = file.Close() }).Stop()
 	if err := export.Wait(); export.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
 		t.Errorf("it ended with %v", err)
 	}
