@@ -4,6 +4,7 @@ package main
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -55,7 +56,7 @@ func startEndlessRun(t *testing.T, dir string, stored int) *exec.Cmd {
 			return run
 		}
 	}
-	t.Fatal("the run stored nothing")
+	t.Fatalf("the run stored nothing: %v: %v", errors.Join(run.Process.Kill(), run.Wait()), run.Stderr)
 	return nil
 }
 

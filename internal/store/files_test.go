@@ -146,3 +146,50 @@ func TestACopyWithoutItsLogSaysThatItIsShort(t *testing.T) {
 		}
 	}
 }
+
+func TestAnyClientMayFoldInTheLogOfAKilledWriter(t *testing.T) {
+	path := written(t, nil)
+	count(t, store.Create, path)
+	// An open snapshot keeps every commit in the log, and the main file as it is.
+	content := readFile(t, path)
+	other, err := sql.Open("sqlite", path)
+	check(t, err)
+	defer other.Close()
+	snapshot, err := other.Begin()
+	check(t, err)
+	defer snapshot.Rollback()
+	check(t, snapshot.QueryRow("SELECT count(*) FROM episodes").Scan(new(int)))
+	db, err := store.Open(path)
+	check(t, err)
+	check(t, errors.Join(db.PutRepeat(sample("1", record.Scored, 1)), db.Close()))
+
+	const header, frame = 32, 24 + 4096
+	log, found := readFile(t, path+"-wal"), 0
+	for end := header; end <= len(log); end += frame {
+		killed := written(t, content)
+		check(t, os.WriteFile(killed+"-wal", log[:end], 0o644))
+		client, err := sql.Open("sqlite", killed)
+		check(t, err)
+		check(t, errors.Join(client.QueryRow("SELECT count(*) FROM episodes").Scan(new(int)), client.Close()))
+		found = count(t, store.Read, killed)
+	}
+	if found != 1 {
+		t.Errorf("the whole log gave %d episodes", found)
+	}
+}
+
+func TestAReaderThatHoldsBackACheckpointLeavesACopyShort(t *testing.T) {
+	db, path := filled(t, sample("0", record.Scored, 1))
+	dice := rand.NewChaCha8([32]byte{})
+	for range db.Records(store.Filter{}) {
+		for n := 1; n <= 6; n++ { // enough to pass a checkpoint
+			r := sample(fmt.Sprint(n), record.Scored, 1)
+			r.File, r.FileContent = r.ID, make([]byte, 4<<20)
+			_, _ = dice.Read(r.FileContent)
+			check(t, db.PutRepeat(r))
+		}
+	}
+	if _, err := store.Read(written(t, readFile(t, path))); !errors.Is(err, store.ErrShort) {
+		t.Errorf("got %v", err)
+	}
+}

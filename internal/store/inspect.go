@@ -109,10 +109,8 @@ func inspectBy(path, access string) (state fileState, err error) {
 	}
 	state.access = access
 	if state.format >= 2 {
-		var needsWAL bool
-		err = snapshot.QueryRow("SELECT needs_wal FROM status").Scan(&needsWAL)
-		state.short = needsWAL && sizeOf(walPath(path)) <= 0
-		if access == readOnly && !needsWAL {
+		err = snapshot.QueryRow("SELECT wal_mark.tick > wal_clock.tick FROM wal_mark, wal_clock").Scan(&state.short)
+		if access == readOnly && !state.short {
 			state.access = queryOnly // or a reader that outlasts a run would leave its log behind
 		}
 	}

@@ -165,15 +165,7 @@ func (db *DB) Replaced() bool {
 
 // Close writes what is queued and releases the file. Nothing may be in use.
 func (db *DB) Close() error {
-	err := db.stopWriter()
-	if db.access == readWrite {
-		// Another writer may have been killed in a checkpoint, and closing folds in its log.
-		var needsWAL bool
-		if db.pool.QueryRow("SELECT needs_wal FROM status").Scan(&needsWAL) == nil && needsWAL {
-			err = errors.Join(err, db.checkpoint())
-		}
-	}
-	err = errors.Join(err, db.pool.Close())
+	err := errors.Join(db.stopWriter(), db.pool.Close())
 	if db.temporary {
 		err = errors.Join(err, os.RemoveAll(filepath.Dir(db.path)))
 	}

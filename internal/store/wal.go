@@ -43,16 +43,36 @@ func enterWAL(pool *sql.DB) error {
 	}
 }
 
-// checkpoint folds the log into the main file with needs_wal set, and then clears
-// it in the log alone. So the main file says that it is short when it is read
-// without the log, until the last connection closes and folds in the rest.
+// checkpoint folds the log into the main file, and leaves that file marked as short:
+// read without the log, its wal_mark is ahead of its wal_clock. No commit leaves them
+// so, since after a kill any SQLite client may fold in the log and make that last.
+// The mark comes from SQLite's rule that a checkpoint skips each page which has
+// changed since the oldest open snapshot.
 func (db *DB) checkpoint() error {
-	if _, err := db.pool.Exec("UPDATE status SET needs_wal = 1"); err != nil {
+	const tick = "UPDATE wal_clock SET tick = tick + 1;"
+	const fold = tick + "PRAGMA wal_checkpoint(PASSIVE)" // if a reader holds this back, the last mark stays
+	if _, err := db.pool.Exec(fold); err != nil {
 		return err
 	}
-	_, errFolding := db.pool.Exec("PRAGMA wal_checkpoint(PASSIVE)")
-	_, errClearing := db.pool.Exec("UPDATE status SET needs_wal = 0")
-	return cmp.Or(errFolding, errClearing)
+	marking, err := db.pool.Begin()
+	if err != nil {
+		return err
+	}
+	defer marking.Rollback()
+	if _, err := marking.Exec(tick + "UPDATE wal_mark SET tick = (SELECT tick FROM wal_clock)"); err != nil {
+		return err
+	}
+	if err := marking.Commit(); err != nil {
+		return err
+	}
+	snapshot, err := db.pool.Query("SELECT tick FROM wal_mark")
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	snapshot.Next()
+	_, err = db.pool.Exec(fold)
+	return cmp.Or(snapshot.Err(), err)
 }
 
 // walHolds reports whether a log has a page, by https://sqlite.org/fileformat2.html#walformat.

@@ -12,9 +12,15 @@ CREATE TABLE resumable_states (
   state BLOB NOT NULL
 ) STRICT;
 
+-- One row each, on a page of its own. A mark ahead of the clock says that the
+-- file was parted from its write-ahead log: see checkpoint.
+CREATE TABLE wal_clock (tick INTEGER NOT NULL) STRICT;
+CREATE TABLE wal_mark (tick INTEGER NOT NULL) STRICT;
+INSERT INTO wal_clock VALUES (0);
+INSERT INTO wal_mark VALUES (0);
+
 -- One row.
 CREATE TABLE status (
-  revision  INTEGER NOT NULL, -- rises when episodes are removed or agents labelled
-  needs_wal INTEGER NOT NULL  -- see checkpoint
+  revision INTEGER NOT NULL -- rises when episodes are removed or agents labelled
 ) STRICT;
-INSERT INTO status VALUES (0, 0);
+INSERT INTO status VALUES (0);
