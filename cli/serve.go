@@ -108,9 +108,10 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 // The ballast is never touched, and so takes no memory; it spares a small heap
 // from being collected constantly.
 func paceCollector(limit int64) (ballast []byte) {
+	const ballastSize = 64 << 20
 	debug.SetGCPercent(50)
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), limit+256<<20))
-	return make([]byte, 64<<20)
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), limit+ballastSize+96<<20))
+	return make([]byte, ballastSize)
 }
 
 func (f *serveFlags) configure() (config server.Config, poolConfig pool.Config, err error) {

@@ -109,12 +109,7 @@ func (l *Live) score() error {
 	if r.Measures == nil {
 		r.Measures = map[string]float64{}
 	}
-	r.Measures[record.RefusedCalls] = 0
-	for _, call := range r.Calls {
-		if call.Refused {
-			r.Measures[record.RefusedCalls]++
-		}
-	}
+	r.Measures[record.RefusedCalls] = float64(l.refused)
 	return nil
 }
 

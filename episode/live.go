@@ -16,8 +16,8 @@ import (
 	"luca/world"
 )
 
-// maxTranscript bounds the bytes of an episode's calls and results.
-const maxTranscript = 256 << 20
+// MaxTranscript bounds the bytes of an episode's calls and results.
+const MaxTranscript = 256 << 20
 
 // MaxCalls bounds an episode's calls, since most tools are free.
 func MaxCalls(budget int) int { return 2000 + 20*budget }
@@ -35,11 +35,13 @@ type Live struct {
 	world   world.World
 	referee world.Episode // nil once ended
 	record  record.Record
-	size    int
-	spent   int
 	contact Contact
+	tally
 	storing
 }
+
+// A tally sums up all of an episode's calls, even those that its record no longer holds.
+type tally struct{ calls, refused, bytes, spent int }
 
 // Start opens an episode. If its instance is skipped, the episode has already
 // ended, and its record gives the reason.
@@ -82,7 +84,7 @@ func (e *Env) blank(id string, group *record.Group, seed int64, repeat int) reco
 func (l *Live) Fork(id string, group *record.Group) *Live {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	fork := &Live{world: l.world, brief: l.brief, withheld: l.withheld, dice: l.dice, done: make(chan struct{}), record: l.record, size: l.size, spent: l.spent}
+	fork := &Live{world: l.world, brief: l.brief, withheld: l.withheld, dice: l.dice, done: make(chan struct{}), record: l.record, tally: l.tally}
 	r := &fork.record
 	r.ID, r.Group, r.Calls, r.Meta.Started = id, cmp.Or(group, r.Group), slices.Clip(r.Calls), time.Now().UTC()
 	if l.referee == nil {
@@ -116,7 +118,7 @@ func (l *Live) Ended() bool {
 func (l *Live) Size() (calls, bytes int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(l.record.Calls), l.size
+	return l.calls, l.bytes
 }
 
 // Spent is the budget that has been used.
@@ -126,7 +128,7 @@ func (l *Live) Spent() int {
 	return l.spent
 }
 
-// Calls are those made so far, with their results. They must not be modified.
+// Calls are those made so far, or since Offload, with their results. They must not be modified.
 func (l *Live) Calls() []record.Call {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -204,11 +206,15 @@ func (l *Live) consult(call record.Call) agent.Reply {
 		call.Read = record.Encode(reply.Read)
 	}
 	l.record.Calls, l.spent = append(l.record.Calls, call), l.referee.Spent()
-	l.size += len(call.Tool) + len(call.Arguments) + len(call.Read) + len(call.Result)
+	l.calls, l.bytes = l.calls+1, l.bytes+record.Size(call)
+	if call.Refused {
+		l.refused++
+	}
+	mostCalls, mostBytes := MaxCalls(l.brief.Budget), cmp.Or(l.Capacity, MaxTranscript)
 	if reply.Done {
 		l.end(agent.Stop{Ending: record.EndingFinished})
-	} else if most := MaxCalls(l.brief.Budget); len(l.record.Calls) >= most || l.size >= maxTranscript {
-		l.end(agent.Stop{Ending: record.EndingCallLimit, Detail: fmt.Sprintf("an episode holds at most %d calls and %d MiB", most, maxTranscript>>20)})
+	} else if l.calls >= mostCalls || l.bytes >= mostBytes {
+		l.end(agent.Stop{Ending: record.EndingCallLimit, Detail: fmt.Sprintf("an episode holds at most %d calls and %d MiB", mostCalls, mostBytes>>20)})
 	}
 	return agent.Reply{Result: reply.Result, JSON: call.Result}
 }

@@ -14,6 +14,8 @@ type Storage struct {
 	// Journal, if set, has each call before it is played. The episode then
 	// outlives its process, and has an unfinished record until it ends.
 	Journal Journal
+	// Capacity, if set, takes the place of MaxTranscript.
+	Capacity int
 }
 
 // A Journal keeps the calls of episodes in play. Processes that share one share those episodes' budgets.
@@ -54,6 +56,18 @@ func (l *Live) CatchUp() bool {
 	defer l.mu.Unlock()
 	before := l.journaled
 	return l.catchUp(nil) == nil && l.journaled > before
+}
+
+// Offload gives the calls that the episode holds to keep, and forgets them unless
+// that fails. Its records then lack them, so the Storage's Put must put them back.
+func (l *Live) Offload(keep func([]record.Call) error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err := keep(l.record.Calls)
+	if err == nil {
+		l.record.Calls = []record.Call{}
+	}
+	return err
 }
 
 // Release frees the transcript of an episode that has ended and is stored, and

@@ -100,3 +100,11 @@ type Call struct {
 	Result    json.RawMessage `json:"result"`
 	Refused   bool            `json:"refused,omitempty"`
 }
+
+// Size is the bytes of some calls and their results.
+func Size(calls ...Call) (bytes int) {
+	for _, c := range calls {
+		bytes += len(c.Tool) + len(c.Arguments) + len(c.Read) + len(c.Result)
+	}
+	return bytes
+}

@@ -3,10 +3,11 @@ package pool
 import (
 	"cmp"
 	"errors"
-	"io"
 	"math"
 	"sync"
 	"time"
+
+	"luca/episode"
 )
 
 // Limits bound what a pool holds.
@@ -22,31 +23,31 @@ var DefaultLimits = Limits{Episodes: 32768, Memory: 4 << 30, Idle: time.Hour}
 const (
 	// callOverhead is what a call holds beyond its text, in the record and the world.
 	callOverhead = 512
-	// An episode is admitted with room for a call of callAllowance bytes for each
-	// unit of its budget, and for freeCalls more. It is never refused within that.
-	callAllowance = 1 << 10
-	freeCalls     = 16
+	// allowance is the part of a transcript that always stays in memory.
+	allowance = 4 << 10
 	// SmallMessage is the most that a message may bring without being counted.
 	SmallMessage = 16 << 10
 	// copies is how many times over bulky text is held, while it is read or stored.
 	copies = 4
 )
 
-// Hold counts bytes against the memory limit until release is called. Whatever
-// is new may fill three quarters of it, and the rest is for episodes in play.
+// ceiling is how much of the memory may be held for long. The rest is for
+// transcripts while they are stored.
+func (p *Pool) ceiling() int64 { return p.config.Memory / 4 * 3 }
+
+// Hold counts bytes against the memory limit until release is called.
 func (p *Pool) Hold(bytes int64) (release func(), err error) {
-	ceiling := p.config.Memory / 4 * 3
-	if bytes > ceiling {
+	if bytes > p.ceiling() {
 		return nil, Invalid.Errorf("this needs about %d MiB, too much of the server's %d MiB: raise --max-memory", bytes>>20+1, p.config.Memory>>20)
 	}
-	if !p.take(bytes, ceiling) {
+	if !p.take(bytes) {
 		return nil, p.errMemory()
 	}
 	return func() { p.memory.Add(-bytes) }, nil
 }
 
-func (p *Pool) take(bytes, ceiling int64) bool {
-	if p.memory.Add(bytes) > ceiling {
+func (p *Pool) take(bytes int64) bool {
+	if p.memory.Add(bytes) > p.ceiling() {
 		p.memory.Add(-bytes)
 		return false
 	}
@@ -57,39 +58,16 @@ func (p *Pool) errMemory() error {
 	return Full.Errorf("the server's memory limit of %d MiB is reached: end some episodes, or raise --max-memory", p.config.Memory>>20)
 }
 
-// A Meter reads a message, and counts a large one against the memory limit as
-// it arrives. Past that limit it fails with Full.
-type Meter struct {
-	pool       *Pool
-	from       io.Reader
-	read, held int64
-}
-
-// Meter starts to read a message. The caller must close it when it is done with the bytes.
-func (p *Pool) Meter(message io.Reader) *Meter { return &Meter{pool: p, from: message} }
-
-func (m *Meter) Read(into []byte) (int, error) {
-	n, err := m.from.Read(into)
-	m.read += int64(n)
-	if due := copies*(m.read-SmallMessage) - m.held; due > 0 {
-		// Stalled messages must not take the room that transcripts grow into.
-		if !m.pool.take(due, m.pool.config.Memory/8*7) {
-			return 0, m.pool.errMemory()
-		}
-		m.held += due
-	}
-	return n, err
-}
-
-// Close stops counting the message.
-func (m *Meter) Close() error {
-	m.pool.memory.Add(-m.held)
-	m.held = 0
-	return nil
+// capacity bounds a transcript by what there is memory to store. It does not
+// depend on the load, and leaves room for every call of the budget to name
+// every part of the instance, so only a flood reaches it.
+func (p *Pool) capacity(e *env) int {
+	const least = 8 << 20
+	return int(min(episode.MaxTranscript, max(least, p.config.Memory/4/copies, int64(e.Brief().Budget)*e.footprint/4)))
 }
 
 // TakeTurn waits until no other large message of the episode is held. An agent
-// could otherwise fill the memory with many, and so have a poor episode left unscored.
+// could otherwise fill the disk with many, and so have a poor episode left unscored.
 func (s *Session) TakeTurn() (done func()) {
 	s.bulk.Lock()
 	return sync.OnceFunc(s.bulk.Unlock)
@@ -97,21 +75,20 @@ func (s *Session) TakeTurn() (done func()) {
 
 // A share is what one episode holds of the limits.
 type share struct {
-	pool      *Pool
-	reserved  int64 // what it was admitted with
-	allowance int64 // for its transcript, within that
-	excess    int64
+	pool     *Pool
+	reserved int64 // what it was admitted with
+	excess   int64 // of its transcript, over the allowance
 }
 
-// admit takes an episode's share, with room to spend its whole budget.
-func (p *Pool) admit(footprint int64, budget int) (s share, err error) {
+// admit takes an episode's share.
+func (p *Pool) admit(footprint int64) (s share, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.playing >= p.config.Episodes {
 		return s, Full.Errorf("the server's limit of %d episodes in play is reached: end some, or raise --max-episodes", p.config.Episodes)
 	}
-	s = share{pool: p, allowance: int64(budget+freeCalls) * callAllowance}
-	if err = s.add(footprint + s.allowance); err == nil {
+	s = share{pool: p}
+	if err = s.add(footprint + allowance); err == nil {
 		p.playing++
 	}
 	return s, err
@@ -125,13 +102,12 @@ func (s *share) add(bytes int64) error {
 	return err
 }
 
-func (s *share) grow(calls, bytes int) {
-	excess := max(0, int64(bytes+calls*callOverhead)-s.allowance)
-	if excess > s.allowance {
-		excess *= copies
-	}
-	s.pool.memory.Add(excess - s.excess)
-	s.excess = excess
+// count brings the share up to date with the calls that are in memory. It needs the lock.
+func (s *Session) count() {
+	calls, bytes := s.live.Size()
+	excess := int64(max(0, bytes-s.swapped.bytes+(calls-s.swapped.calls)*callOverhead-allowance))
+	s.pool.memory.Add(excess - s.share.excess)
+	s.share.excess = excess
 }
 
 func (s *share) release() {
@@ -140,16 +116,6 @@ func (s *share) release() {
 	s.pool.playing--
 	s.pool.memory.Add(-s.reserved - s.excess)
 	s.reserved, s.excess = 0, 0
-}
-
-// overdrawn reports whether the episode is past its allowance, and there is no more to give it.
-func (s *Session) overdrawn() bool {
-	if s.pool.memory.Load() <= s.pool.config.Memory {
-		return false
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.share.excess > 0
 }
 
 // Refuse ends the episode in error because the server could not take its call,

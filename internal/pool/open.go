@@ -81,7 +81,7 @@ func (s *Session) admit() (err error) {
 	if s.request.StepReward {
 		bytes += trackerFootprint(s.env)
 	}
-	s.share, err = s.pool.admit(bytes, s.env.Brief().Budget)
+	s.share, err = s.pool.admit(bytes)
 	return err
 }
 
@@ -108,7 +108,10 @@ func (s *Session) start(ctx context.Context, group *record.Group) (err error) {
 
 // enter gives an admitted episode its storage, and its place in the pool.
 func (s *Session) enter() (*Session, error) {
-	storage := episode.Storage{Put: s.pool.store}
+	storage := episode.Storage{Capacity: s.pool.capacity(s.env)}
+	if s.pool.config.Store != nil {
+		storage.Put = s.put
+	}
 	if s.request.Journal {
 		storage.Journal = journal{s.pool}
 	}
@@ -121,5 +124,13 @@ func (s *Session) enter() (*Session, error) {
 		return nil, err
 	}
 	s.settle()
+	_ = s.makeRoom() // if that matters, it fails again at the next call
 	return s, nil
+}
+
+func (s *Session) put(r *record.Record) error {
+	return s.withCalls(r.Calls, func(all []record.Call) error {
+		r.Calls = all
+		return s.pool.store(r)
+	})
 }

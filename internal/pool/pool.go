@@ -51,6 +51,9 @@ type Pool struct {
 	memory     atomic.Int64
 	closed     atomic.Bool
 
+	swap                  swap
+	transcripts, messages queue // that are in use whole
+
 	storing sync.RWMutex // read-locked by each write, so that Close can outwait them
 	sealed  bool
 
@@ -67,6 +70,7 @@ type Pool struct {
 func New(config Config) *Pool {
 	return &Pool{
 		config: config, generating: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		transcripts: newQueue(config.Memory / 4), messages: newQueue(copies * episode.MaxArguments),
 		byKey: map[string]*Session{}, byID: map[string]*Session{}, leases: map[string]bool{},
 	}
 }

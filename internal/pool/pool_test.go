@@ -65,16 +65,44 @@ func TestCountedMemoryCoversWhatEpisodesHold(t *testing.T) {
 	}
 }
 
+func TestEveryAdmittedEpisodeCanSpendItsBudget(t *testing.T) {
+	const limit = 4 << 20
+	pool := New(Config{Limits: Limits{Episodes: 1000, Memory: limit}, World: world.Find})
+	var sessions []*Session
+	for {
+		session, err := pool.Open(t.Context(), Request{Seed: new(int64(0))})
+		if err != nil {
+			break
+		}
+		sessions = append(sessions, session)
+	}
+	for range 31 {
+		for _, session := range sessions {
+			reply, err := session.Call(organism.ToolExperiment, []byte(`{"interventions": []}`))
+			if _, measured := reply.Result.(organism.Measurement); !measured || pool.Load().Memory > limit {
+				t.Fatalf("one got %s, %v, with %+v", reply.JSON, err, pool.Load())
+			}
+		}
+	}
+	if len(sessions) < 100 {
+		t.Errorf("only %d were admitted", len(sessions))
+	}
+}
+
+// Once memory is short, what an agent sends neither ends its episode nor stays in memory.
 func TestNoToolTakesAnEpisodePastTheMemoryLimit(t *testing.T) {
 	const limit = 1 << 20
-	long := []byte(`{"text": "` + strings.Repeat("x", SmallMessage/2) + `"}`)
-	for _, tool := range []string{"unknown", world.EndTool} {
+	long := []byte(`{"text": "` + strings.Repeat("x", 256<<10) + `"}`)
+	for _, w := range world.All() {
 		pool := New(Config{Limits: Limits{Episodes: 1, Memory: limit}, World: world.Find})
-		session, err := pool.Open(t.Context(), Request{World: "circuit"})
-		for err == nil {
-			if _, err = session.Call(tool, long); pool.Load().Memory > 2*limit {
-				t.Fatalf("calls of %s hold %d bytes", tool, pool.Load().Memory)
-			}
+		session, err := pool.Open(t.Context(), Request{World: w.About().Name})
+		held := -heap()
+		for i := 0; i < 24 && err == nil; i++ {
+			tools := w.About().Tools
+			_, err = session.Call(tools[i%len(tools)].Name, long)
+		}
+		if held += heap(); err != nil || session.Ended() || held > limit || pool.Load().Memory > limit {
+			t.Errorf("%s: %d bytes are held, and %d counted: %v", w.About().Name, held, pool.Load().Memory, err)
 		}
 	}
 }

@@ -50,6 +50,7 @@ type Session struct {
 	env      *env
 	unplayed **episode.Live // which stays in the pool's cache while it is held
 	tracker  *audit.Tracker
+	swapped  swapped
 }
 
 // Result is what an ended episode tells its agent.
@@ -80,7 +81,12 @@ func (s *Session) Advance(contact episode.Contact) error { return s.live.Advance
 func (s *Session) Touched() bool { return s.live.Contact() == episode.Started }
 
 // Calls are those made so far. They are nil once the episode is stored.
-func (s *Session) Calls() []record.Call { return s.live.Calls() }
+func (s *Session) Calls() (calls []record.Call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.withCalls(s.live.Calls(), func(all []record.Call) error { calls = all; return nil }) // a failure is logged
+	return calls
+}
 
 // Ended reports whether the episode has ended. If it then has no Result, End says why.
 func (s *Session) Ended() bool { return s.live.Ended() }
@@ -99,16 +105,13 @@ func (s *Session) Call(tool string, arguments json.RawMessage) (agent.Reply, err
 		return agent.Reply{}, errClosed
 	}
 	s.idle.Reset()
-	if tool != world.EndTool && s.overdrawn() {
-		return agent.Reply{}, s.Refuse(s.pool.errMemory())
-	}
 	reply, err := s.live.Step(tool, arguments)
 	s.settle()
-	switch {
+	switch full := s.makeRoom(); {
 	case err != nil:
 		return agent.Reply{}, err
-	case tool == world.EndTool && !reply.Done && s.overdrawn(): // it was let through only to end the episode
-		return agent.Reply{}, s.Refuse(s.pool.errMemory())
+	case full != nil:
+		return agent.Reply{}, s.Refuse(full)
 	case reply.Ending == EndingIdle:
 		return agent.Reply{}, Gone.Errorf("the episode was ended because %s: --idle sets that limit", s.pool.idleStop().Detail)
 	case reply.Done && reply.Scores == nil:
@@ -181,7 +184,7 @@ func (s *Session) settle() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.live.Stored() {
-		s.share.grow(s.live.Size())
+		s.count()
 		return
 	}
 	s.idle.Stop()
@@ -190,7 +193,8 @@ func (s *Session) settle() {
 		return
 	}
 	if r.Status == record.Scored {
-		s.result = &Result{true, r.Ending, r.Scores, s.request.Reward.Pay(r.Scores, len(r.Calls), s.live.Spent()), r.Detail, r.Truth}
+		calls, _ := s.live.Size()
+		s.result = &Result{true, r.Ending, r.Scores, s.request.Reward.Pay(r.Scores, calls, s.live.Spent()), r.Detail, r.Truth}
 	}
 	if s.request.StepReward && s.result != nil {
 		s.reckon(context.Background(), r.Calls)
@@ -200,7 +204,7 @@ func (s *Session) settle() {
 	if s.request.Journal {
 		s.pool.dropJournal(s.ID)
 	}
-	s.request, s.env, s.unplayed, s.tracker = Request{StepReward: s.request.StepReward}, nil, nil, nil
+	s.request, s.env, s.unplayed, s.tracker, s.swapped = Request{StepReward: s.request.StepReward}, nil, nil, nil, swapped{}
 	s.share.release()
 	s.pool.retire(s, len(r.Truth)+8*len(s.steps))
 }

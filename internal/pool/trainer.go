@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -55,8 +56,9 @@ func (s *Session) fork() (*Session, error) {
 	fork := s.pool.newSession(s.request)
 	fork.request.Journal, fork.request.Opening = false, ""
 	fork.Agent, fork.env, fork.seed, fork.split = s.Agent, s.env, s.seed, s.split
+	fork.live, fork.swapped = s.live.Fork(fork.ID, nil), s.swapped
+	fork.swapped.parts = slices.Clip(s.swapped.parts)
 	s.mu.Unlock()
-	fork.live = s.live.Fork(fork.ID, nil)
 	if fork.live.Ended() {
 		return nil, errEnded
 	}
@@ -74,7 +76,6 @@ func (s *Session) ExpertCall(ctx context.Context) (advice audit.Advice, err erro
 	s.idle.Reset()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	calls := s.live.Calls()
 	if s.live.Ended() {
 		return advice, errEnded
 	}
@@ -83,7 +84,7 @@ func (s *Session) ExpertCall(ctx context.Context) (advice audit.Advice, err erro
 			return advice, err
 		}
 	}
-	err = s.track(ctx, func(t *audit.Tracker) (err error) {
+	err = s.track(ctx, s.live.Calls(), func(t *audit.Tracker, calls []record.Call) (err error) {
 		advice, err = t.Advise(ctx, calls)
 		return err
 	})
@@ -104,20 +105,22 @@ func (s *Session) StepRewards(ctx context.Context) ([]float64, error) {
 }
 
 // reckon brings the step rewards up to date. It needs the lock.
-func (s *Session) reckon(ctx context.Context, calls []record.Call) {
-	s.stepsErr = s.track(ctx, func(t *audit.Tracker) error {
+func (s *Session) reckon(ctx context.Context, latest []record.Call) {
+	s.stepsErr = s.track(ctx, latest, func(t *audit.Tracker, calls []record.Call) error {
 		rewards, err := t.Rewards(ctx, calls)
 		s.steps = append([]float64{}, rewards...)
 		return err
 	})
 }
 
-// track consults the reference. It needs the lock.
-func (s *Session) track(ctx context.Context, ask func(*audit.Tracker) error) error {
+// track consults the reference on all the calls, given those that are in memory. It needs the lock.
+func (s *Session) track(ctx context.Context, latest []record.Call, ask func(*audit.Tracker, []record.Call) error) error {
 	if s.tracker == nil {
 		s.tracker = audit.NewTracker(s.env.Env, s.seed, s.live.Brief())
 	}
-	err := episode.Guard(func() error { return ask(s.tracker) })
+	err := s.withCalls(latest, func(calls []record.Call) error {
+		return episode.Guard(func() error { return ask(s.tracker, calls) })
+	})
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return err

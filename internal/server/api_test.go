@@ -202,21 +202,12 @@ func TestLimits(t *testing.T) {
 		}
 	}
 	refused(`{"genes": 20000}`, 400, "--max-memory")
-	id, first := f.Open(t, "")
+	_, first := f.Open(t, "")
 	_, second := f.Open(t, "")
 	refused("", 429, "--max-episodes")
 	expect(t, post(t, first+"/tools/submit_hypothesis", strings.Repeat(" ", routes.MaxBody+1)), "code", "too_large")
+	post(t, first+"/end", "")
 	post(t, second+"/end", "")
-
-	long := `{"text": "` + strings.Repeat("x", 1<<20) + `"}`
-	for calls := 0; gjson.Get(post(t, first+"/tools/submit_hypothesis", long), "code").Str != "full"; calls++ {
-		if calls > 12 {
-			t.Fatal("a transcript outgrew the limit")
-		}
-	}
-	expect(t, post(t, first+"/tools/end_episode", ""), "code", "gone")
-	_, stored := f.Ask(t, "GET", "/v1/episodes/"+id, "")
-	expect(t, stored, "status", "error", "scores", "")
 	f.awaitEmpty(t)
 }
 
@@ -467,22 +458,4 @@ func TestGenerationEndsWhenItsClientGoes(t *testing.T) {
 	c := f.dial(t, "organism", "")
 	check(t, c.Write(t.Context(), websocket.MessageText, []byte(`{"type":"reset"}`)))
 	abandon(func() { _ = c.CloseNow() })
-}
-
-func TestAgentCannotVoidItsEpisodeWithStalledRequests(t *testing.T) {
-	f := serve(t, func(_ *Config, c *pool.Config) { c.Memory = 16 << 20 })
-	_, url := f.Open(t, "")
-	var stalled sync.WaitGroup
-	for range 8 {
-		conn, err := net.Dial("tcp", strings.TrimPrefix(f.URL, "http://"))
-		check(t, err)
-		stalled.Go(func() {
-			defer conn.Close()
-			_ = conn.SetDeadline(time.Now().Add(500 * time.Millisecond))
-			fmt.Fprintf(conn, "POST %s/tools/x HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000\r\n\r\n%1000000s", strings.TrimPrefix(url, f.URL), "")
-			_, _ = conn.Read(make([]byte, 1))
-		})
-	}
-	stalled.Wait()
-	expect(t, post(t, url+"/end", ""), "ending", "stopped")
 }

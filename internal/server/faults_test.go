@@ -42,60 +42,45 @@ func (f *fixture) peakMiB(t *testing.T) int {
 // overhead is what the docs allow the process beside its limit, in MiB.
 const overhead = 130
 
-func TestEveryAdmittedEpisodeCanSpendItsBudget(t *testing.T) {
-	f := started(t, t.TempDir(), "--max-memory", "16", "--no-store")
-	var urls []string
-	for {
-		status, reply := f.Ask(t, "POST", "/v1/episodes", `{"seed": 0}`)
-		if status != 200 {
-			expect(t, reply, "code", "full")
-			break
-		}
-		urls = append(urls, gjson.Get(reply, "url").Str)
-	}
-	for range 31 {
-		for _, url := range urls {
-			if reply := post(t, url+"/tools/run_experiment", atRest); !gjson.Get(reply, "phenotypes").Exists() {
-				t.Fatalf("of %d episodes, one got %s", len(urls), reply)
-			}
-		}
-	}
-	if len(urls) < 100 {
-		t.Errorf("only %d were admitted", len(urls))
-	}
-}
-
 func TestStalledMessagesStayWithinTheLimit(t *testing.T) {
-	dir := t.TempDir()
-	f := started(t, dir, "--max-memory", "16")
-	honest, refused := f.dial(t, "circuit", ""), f.dial(t, "circuit", "")
-	honest.send("reset", `{"agent": "honest"}`)
-	refused.send("reset", `{"agent": "refused"}`)
-	refused.call("observe_initial", "{}")
-	bulk := []byte(strings.Repeat(" ", routes.MaxBody-100))
+	f := started(t, t.TempDir(), "--max-memory", "16")
+	c := f.dial(t, "circuit", "")
+	c.send("reset", "{}")
+	_, url := f.Open(t, `{"world": "circuit"}`)
+	var stalled []client
 	for range 50 {
-		message, err := f.dial(t, "circuit", "").Writer(t.Context(), websocket.MessageText)
+		stalled = append(stalled, f.dial(t, "circuit", ""))
+	}
+	bulk := []byte(strings.Repeat(" ", routes.MaxBody-100))
+	for _, each := range stalled {
+		message, err := each.Writer(t.Context(), websocket.MessageText)
 		check(t, err)
 		_, err = message.Write(bulk)
 		check(t, err)
 	}
-	expect(t, refused.call("end_episode", "{}"+string(bulk[100:])), "data.code", "CAPACITY_REACHED")
-	expect(t, honest.call("end_episode", "{}"), "data.done", "true")
+	expect(t, c.call("end_episode", "{}"+string(bulk[100:])), "data.done", "true")
+	expect(t, post(t, url+"/tools/end_episode", string(bulk)+"{}"), "done", "true")
 	if f.peakMiB(t) > 16+overhead {
 		t.Fail()
 	}
-	expect(t, lucatest.Run(t, dir, "export"), `..#(agent=="refused").status`, "error", `..#(agent=="honest").status`, "scored")
 }
 
-func TestFloodedEpisodeStaysWithinTheLimit(t *testing.T) {
-	f := started(t, t.TempDir(), "--max-memory", "96")
-	id, url := f.Open(t, "")
-	long := `{"text": "` + strings.Repeat("x", 1<<20) + `"}`
-	for gjson.Get(post(t, url+"/tools/submit_hypothesis", long), "stored").Bool() {
-		continue
+func TestFloodedEpisodesAreScoredWithinTheLimit(t *testing.T) {
+	f := started(t, t.TempDir(), "--max-memory", "16")
+	urls := make([]string, 12)
+	for i := range urls {
+		_, urls[i] = f.Open(t, "")
 	}
-	_, ended := f.Ask(t, "POST", "/v1/episodes/"+id+"/end", "")
-	if expect(t, ended, "code", "gone"); f.peakMiB(t) > 96+overhead {
+	long := `{"text": "` + strings.Repeat("x", 1<<20) + `"}`
+	for range 8 {
+		for _, url := range urls {
+			expect(t, post(t, url+"/tools/submit_hypothesis", long), "stored", "true")
+		}
+	}
+	for _, url := range urls {
+		expect(t, post(t, url+"/end", ""), "ending", "call_limit", "scores.earned", "0")
+	}
+	if f.peakMiB(t) > 16+overhead {
 		t.Fail()
 	}
 }

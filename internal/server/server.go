@@ -83,10 +83,12 @@ func newHandler(ctx context.Context, config Config) http.Handler {
 	operator.Handle("/", cmp.Or[http.Handler](s.Pages, http.HandlerFunc(unknownRoute)))
 	authorised := s.requireToken(operator)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body := s.Pool.Meter(r.Body)
-		defer body.Close()
-		r = r.WithContext(r.Context()) // a copy, since net/http looks at the body that it made
-		r.Body = io.NopCloser(body)
+		if mayBeLarge(r) {
+			body := s.Pool.Meter(r.Body)
+			defer body.Close()
+			r = r.WithContext(r.Context()) // a copy, since net/http looks at the body that it made
+			r.Body = io.NopCloser(body)
+		}
 		switch {
 		case strings.HasPrefix(r.URL.Path, routes.Prefix):
 			s.serveEpisode(w, r)
@@ -96,6 +98,10 @@ func newHandler(ctx context.Context, config Config) http.Handler {
 			authorised.ServeHTTP(w, r)
 		}
 	})
+}
+
+func mayBeLarge(r *http.Request) bool {
+	return r.ContentLength < 0 || r.ContentLength > pool.SmallMessage
 }
 
 func unknownRoute(w http.ResponseWriter, r *http.Request) {
@@ -112,7 +118,7 @@ func (s *server) serveEpisode(w http.ResponseWriter, r *http.Request) {
 		routes.Fail(w, err)
 		return
 	}
-	if r.ContentLength < 0 || r.ContentLength > pool.SmallMessage {
+	if mayBeLarge(r) {
 		done := session.TakeTurn()
 		defer done()
 		size, err := readAhead(w, r, session)
@@ -123,6 +129,8 @@ func (s *server) serveEpisode(w http.ResponseWriter, r *http.Request) {
 		if size <= pool.SmallMessage {
 			done()
 		}
+		// Other messages may be waiting for its memory, so its client cannot leave the reply unread.
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(time.Minute))
 	}
 	routes.Serve(w, r, session, route)
 }

@@ -181,7 +181,9 @@ func (s *session) step(ctx context.Context, action gjson.Result) ([]byte, error)
 		return nil, err
 	}
 	total, err := s.episode.Return(ctx)
-	if err != nil {
+	if ctx.Err() != nil { // its client has gone, which is no way out of a score
+		return nil, ctx.Err()
+	} else if err != nil {
 		return nil, s.episode.Refuse(err)
 	}
 	due := total - s.paid

@@ -97,6 +97,7 @@ func (s *socket) serveOne() bool {
 	} else {
 		reply = s.answer(message)
 	}
+	meter.Close() // before the reply, which the client may be slow to read
 	s.idle.Reset()
 	open := reply != nil && s.conn.Write(context.Background(), websocket.MessageText, reply) == nil
 	if !open {
