@@ -81,6 +81,7 @@ func (r *runRemarks) String() string {
 		remark(len(a.endings) > 0, "ended early, and scored on what was done: "+counts(a.endings))
 		remark(a.endings[record.EndingContextLimit] > 0, "if its server's context length can be raised, do so, and play again under a new --agent-version")
 		remark(a.endings[record.EndingOutputLimit] > 0, "--max-output-tokens gives its replies more room")
+		remark(a.endings[record.EndingMalformedCalls] > 0, "if its server's tool-call parser is at fault, mend that, and play again under a new --agent-version")
 		remark(len(a.incidents) > 0, "incidents: "+counts(a.incidents))
 		remark(a.incidents[llm.NoUsage] > 0, "some replies came without token counts, so the total includes estimates")
 		switch {

@@ -30,7 +30,7 @@ const (
 const (
 	EndingInterrupted    = "interrupted"     // by the end of the run
 	EndingPaused         = "paused"          // by the study's cap
-	EndingMalformedCalls = "malformed_calls" // the server could not parse them, and either side may be at fault
+	EndingMalformedCalls = "malformed_calls" // the server could not parse them
 )
 
 // Turn is one reply of a model.

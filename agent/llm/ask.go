@@ -27,7 +27,7 @@ const (
 	maxWait    = 15 * time.Minute
 )
 
-// ErrMalformedCalls leaves an episode unscored, since the model or the server's parser may be at fault.
+// ErrMalformedCalls leaves an episode unscored. None of its calls was parsed, so the server's parser may be at fault.
 var ErrMalformedCalls = errors.New("the server could not parse the model's tool call")
 
 // rejection marks an entry that stands for a request which was rejected.
@@ -196,10 +196,14 @@ func (q *attempts) handle(f *Failure, ticket int) (time.Duration, error) {
 		return 0, agent.Stop{Ending: q.rules.Endings.Refused, Detail: message}
 	case Malformed:
 		q.resamples++
-		if q.resamples > maxResamples {
-			return 0, fmt.Errorf("%w, %d times running: %s", ErrMalformedCalls, q.resamples, message)
+		if q.resamples <= maxResamples {
+			return 0, nil
 		}
-		return 0, nil
+		err := fmt.Errorf("%w, %d times running: %s", ErrMalformedCalls, q.resamples, message)
+		if len(q.ids) > 0 { // the parser works, and the model has seen enough to want a way out of its score
+			return 0, agent.Stop{Ending: record.EndingMalformedCalls, Detail: err.Error()}
+		}
+		return 0, err
 	case Throttled:
 		// While others get through, waiting for our turn is no failure.
 		before := q.successes

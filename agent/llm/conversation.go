@@ -89,7 +89,7 @@ func (c *conversation) body() []byte { return slices.Concat(c.head, c.history, [
 
 func (c *conversation) say(messages ...string) {
 	for _, message := range messages {
-		c.history = append(append(c.history, ','), message...)
+		c.history = append(append(c.history, ','), record.ValidUnicode([]byte(message))...) // or a provider would reject it
 	}
 }
 

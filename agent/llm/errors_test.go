@@ -86,7 +86,7 @@ func TestErrorsAndStops(t *testing.T) {
 		{"200 holding a 503", only("openrouter/m"), reply{Status: 200, Body: `{"error":{"code":503,"message":"down"}}`}, retried, "503 down"},
 		{"a choice holding a 401", only("openrouter/m"), reply{Status: 200, Body: `{"choices":[{"error":{"code":401,"message":"who?"}}]}`}, halted, "OPENROUTER_API_KEY"},
 		{"unparsed call", []string{"ollama/m", "llamacpp/m"}, reply{Status: 500, Body: `{"error":{"message":"error parsing tool call: raw='{'"}}`},
-			"error malformed_calls: 4 requests, 1 run, 0 refused, map[resamples:3]", ""},
+			"scored malformed_calls: 4 requests, 1 run, 0 refused, map[resamples:3]", ""},
 
 		{"too long", only(viaMessages), failure(400, "invalid_request_error", "", "prompt is too long: 210000 tokens > 200000 maximum"), overflowed, "too long"},
 		{"too large", only(viaMessages), failure(413, "request_too_large", "", "no"), overflowed, ""},

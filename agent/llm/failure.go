@@ -82,7 +82,7 @@ func Classify(status int, header http.Header, body string) *Failure {
 	words := strings.ToLower(strings.Join([]string{message, code, kind, e.Get("[param,details.error_code,metadata.reason,innererror.code]").Raw}, " "))
 	says := func(wording *regexp.Regexp) bool { return wording.MatchString(words) }
 	switch {
-	case says(toolsOff):
+	case says(toolsOff) && !unparsedCall.MatchString(words[:toolsOff.FindStringIndex(words)[0]]): // or it is a quote of the model
 		f.Kind = Unsupported
 	case status != 429 && says(unparsedCall), status == 500 && says(unparsedOutput):
 		f.Kind = Malformed // before the rest, since the message may quote the model

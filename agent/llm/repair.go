@@ -8,6 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"luca/episode"
+	"luca/record"
 	"luca/world"
 )
 
@@ -64,6 +66,11 @@ func (c *conversation) repair(call *Call) (tool, arguments string, incidents []s
 	default:
 		incidents = append(incidents, InvalidArguments)
 	}
+	// What a provider cannot read back would have the next request rejected, and the episode left unscored.
+	if episode.CleanArguments([]byte(call.Arguments))[0] != '{' {
+		call.Arguments = "{}"
+	}
+	call.Arguments = string(record.ValidUnicode([]byte(call.Arguments)))
 	return tool, arguments, incidents
 }
 

@@ -189,6 +189,21 @@ func TestReply15ServerCouldNotParseTheCall(t *testing.T) {
 	}
 }
 
+// Whatever a model writes once it has seen part of its episode, that episode is scored.
+func TestModelCannotWriteItsWayOutOfAScore(t *testing.T) {
+	for _, quoted := range []string{"{", "does not support tools"} {
+		r := reply{Status: 500, Body: `{"error":"error parsing tool call: raw='` + quoted + `'"}`}
+		play(t, viaChat, info("{}"), r, r, r).is("scored malformed_calls: 4 requests, 1 run, 0 refused, map[resamples:3]")
+	}
+	across(t, []string{viaChat, viaMessages, viaResponses}, func(t *testing.T, model string) {
+		deep := strings.Repeat("[", 2000) + strings.Repeat("]", 2000)
+		history := play(t, model, info(`{"a":"\ud83e"}`), info(`{"a":`+deep+`}`)).last().Body.Raw
+		if strings.Contains(history, `\ud83e`) || strings.Contains(history, deep) {
+			t.Errorf("a provider could not read back %.3000s", history)
+		}
+	})
+}
+
 func TestReply16ErrorUnderStatus200(t *testing.T) {
 	across(t, chatOnly, func(t *testing.T, model string) {
 		for _, body := range []string{
