@@ -14,6 +14,9 @@ type Storage struct {
 	// Journal, if set, has each call before it is played. The episode then
 	// outlives its process, and has an unfinished record until it ends.
 	Journal Journal
+	// Provisional gives an episode with no Journal an unfinished record once its agent
+	// has had it for a second, so that it is counted even if the process is killed.
+	Provisional bool
 	// Capacity, if set, takes the place of MaxTranscript.
 	Capacity int
 }
@@ -25,7 +28,8 @@ type Journal interface {
 	AppendCall(id string, known int, next *record.Call) (missed []record.Call, err error)
 }
 
-// checkpointDelay is how far an unfinished record may lag behind its journal.
+// checkpointDelay is how far an unfinished record may lag. Most of a trainer's
+// quick episodes end within it, and so are written only once.
 const checkpointDelay = time.Second
 
 // storing is the part of a Live that concerns its Storage.
@@ -91,10 +95,12 @@ func (l *Live) Stored() bool {
 }
 
 func (l *Live) advance(contact Contact) error {
-	if l.contact == Unseen {
+	if l.contact == Unseen && l.Journal != nil {
 		if err := l.checkpoint(); err != nil {
 			return err
 		}
+	} else if l.contact == Unseen && l.Provisional {
+		time.AfterFunc(checkpointDelay, l.lateCheckpoint)
 	}
 	l.contact = max(l.contact, contact)
 	return nil
@@ -145,16 +151,25 @@ func (l *Live) lateCheckpoint() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.checkpointDue = false
-	_ = l.checkpoint() // the journal has the calls
+	_ = l.checkpoint() // a fault that lasts is reported when the episode ends
 }
 
-// checkpoint stores a journaled episode as it stands, so that it is counted even if it is never ended.
+// Checkpoint stores an episode in play as unfinished, so that it is counted even if it is never ended.
+func (l *Live) Checkpoint() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.checkpoint()
+}
+
 func (l *Live) checkpoint() error {
-	if l.Journal == nil || l.Put == nil || l.referee == nil {
+	if l.Put == nil || l.referee == nil {
 		return nil
 	}
 	r := l.record
 	r.Status, r.Ending, r.Detail = record.Unfinished, record.EndingUnfinished, Resumable
+	if l.Journal == nil {
+		r.Detail = "it is in play, or luca was killed during it; its later calls are not stored"
+	}
 	return l.Put(&r)
 }
 

@@ -15,7 +15,7 @@ const (
 	Scored  Status = "scored"
 	Failed  Status = "error"   // not the agent's fault: never averaged, and played again on resume
 	Skipped Status = "skipped" // the instance cannot meet the world's guarantees
-	// Unfinished is a served episode that was begun and has not ended. It is counted beside the mean.
+	// Unfinished is an episode that was begun and has not ended. It is counted beside the mean.
 	Unfinished Status = "unfinished"
 )
 

@@ -110,7 +110,7 @@ func (s *Session) start(ctx context.Context, group *record.Group) (err error) {
 func (s *Session) enter() (*Session, error) {
 	storage := episode.Storage{Capacity: s.pool.capacity(s.env)}
 	if s.pool.config.Store != nil {
-		storage.Put = s.put
+		storage.Put, storage.Provisional = s.put, true
 	}
 	if s.request.Journal {
 		storage.Journal = journal{s.pool}

@@ -402,6 +402,22 @@ func TestTreatmentsAreNeverPooled(t *testing.T) {
 	}
 }
 
+func TestEpisodeThatIsDescribedLateLeavesItsFirstGroup(t *testing.T) {
+	f := serve(t)
+	const settings = `"agent_settings": {"effort": "high"}`
+	_, first := f.Open(t, `{"seed": 1, `+settings+`}`)
+	post(t, first+"/end", "")
+	id, second := f.Open(t, `{"seed": 1, "resumable": true}`)
+	post(t, second+"/tools/run_experiment", atRest)
+	f.Ask(t, "POST", "/v1/episodes/"+id+"/agent", "{"+settings+"}")
+	post(t, second+"/end", "")
+	groups, err := f.db.Groups()
+	check(t, err)
+	if r := f.records(t); len(groups) != 1 || r[0].Repeat != 0 || r[1].Repeat != 1 {
+		t.Errorf("%d groups, and the repeats %d and %d", len(groups), r[0].Repeat, r[1].Repeat)
+	}
+}
+
 func TestFileComesAsTextOrJSON(t *testing.T) {
 	f := serve(t)
 	for seed := range 2 {

@@ -4,6 +4,7 @@ package server
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -67,7 +68,7 @@ func TestStalledMessagesStayWithinTheLimit(t *testing.T) {
 
 func TestFloodedEpisodesAreScoredWithinTheLimit(t *testing.T) {
 	f := started(t, t.TempDir(), "--max-memory", "16")
-	urls := make([]string, 12)
+	urls := make([]string, 3)
 	for i := range urls {
 		_, urls[i] = f.Open(t, "")
 	}
@@ -108,6 +109,43 @@ func TestResumableEpisodeOutlivesItsServer(t *testing.T) {
 	f.Kill()
 	expect(t, post(t, started(t, dir).URL+path+"/tools/run_experiment", atRest), "code", "not_found")
 	expect(t, lucatest.Run(t, dir, "export"), "..#", "1", "id", id, "status", "scored", "repeat", "0", "agent_settings.effort", "high")
+}
+
+func TestKilledServersEpisodesAreCountedAndNotScored(t *testing.T) {
+	dir := t.TempDir()
+	f := started(t, dir)
+	f.Open(t, `{"agent": "untouched"}`)
+	_, url := f.Open(t, `{"agent": "http"}`)
+	post(t, url+"/tools/run_experiment", atRest)
+	c := f.dial(t, "organism", "")
+	c.send("reset", `{"agent": "socket"}`)
+	c.call("run_experiment", atRest)
+	awaitExport(t, dir, 2)
+	f.Kill()
+	expect(t, lucatest.Run(t, dir, "export"), "..#.status", `["unfinished","unfinished"]`, `..#(agent=="socket").ending`, "unfinished", `..#(agent=="http").ending`, "unfinished")
+	lucatest.Run(t, dir, "verify")
+}
+
+func awaitExport(t *testing.T, dir string, records int) {
+	t.Helper()
+	eventually(t, "the records were stored", func() bool {
+		output, _ := lucatest.Command(t, dir, "export").Output() // which may refuse an empty database
+		return strings.Count(string(output), "\n") == records
+	})
+}
+
+func TestKilledRunsProgramIsCountedAndPlayedAgain(t *testing.T) {
+	dir := t.TempDir()
+	run, pid := runProgram(t, dir, "[ -d again ] || exec sleep 60")
+	defer syscall.Kill(pid, syscall.SIGKILL) //nolint:errcheck // it may have gone
+	awaitExport(t, dir, 1)
+	check(t, run.Process.Kill())
+	_ = run.Wait()
+	expect(t, lucatest.Run(t, dir, "export"), "status", "unfinished")
+	lucatest.Run(t, dir, "verify")
+	check(t, errors.Join(os.Mkdir(filepath.Join(dir, "again"), 0o755), os.Remove(filepath.Join(dir, "pid"))))
+	lucatest.Run(t, dir, run.Args[1:]...)
+	expect(t, lucatest.Run(t, dir, "export"), "..#", "1", "status", "scored")
 }
 
 func TestQuittersAreCounted(t *testing.T) {

@@ -229,7 +229,7 @@ func TestServeSharesADatabaseWithARun(t *testing.T) {
 	check(t, run.Start())
 	var stored string
 	eventually(t, "the run stored an episode", func() bool {
-		output, _ := lucatest.Command(t, dir, "export").Output() // which may refuse an empty database
+		output, _ := lucatest.Command(t, dir, "export", "--status", "scored").Output() // which may refuse an empty database
 		stored = string(output)
 		return stored != ""
 	})
@@ -237,7 +237,7 @@ func TestServeSharesADatabaseWithARun(t *testing.T) {
 	expect(t, read, "status", "scored", "tier", "easy")
 	_, url := server.Open(t, "")
 	expect(t, post(t, url+"/end", ""), "done", "true")
-	expect(t, lucatest.Run(t, dir, "export"), "..#", "2")
+	expect(t, lucatest.Run(t, dir, "export", "--status", "scored"), "..#", "2")
 
 	check(t, os.Mkdir(filepath.Join(dir, "proceed"), 0o755))
 	check(t, run.Wait())

@@ -14,7 +14,7 @@ import (
 func (db *DB) Queue(r *record.Record) error { return db.enqueue(encode(r).put) }
 
 // PutRepeat is Queue for a record that is the next repeat of its instance, whatever
-// repeat it names; one that replaces another keeps that one's repeat. It returns
+// repeat it names; one that replaces another of its group keeps that one's repeat. It returns
 // once the record is on disk or has failed.
 func (db *DB) PutRepeat(r *record.Record) error { return db.perform(encode(r).putRepeat) }
 
@@ -72,20 +72,24 @@ func (e *encoded) groupID(b *batch) int64 {
 }
 
 func (e *encoded) putRepeat(b *batch) error {
-	b.scan(`SELECT coalesce((SELECT repeat FROM episodes WHERE id = ?), max(repeat) + 1, 0)
-		FROM episodes WHERE group_id = ? AND seed = ? AND file = ?`, []any{e.id, e.groupID(b), e.instance.Seed, e.instance.File}, &e.repeat)
+	b.scan(`SELECT coalesce((SELECT repeat FROM episodes WHERE id = ?1 AND group_id = ?2), max(repeat) + 1, 0)
+		FROM episodes WHERE group_id = ?2 AND seed = ?3 AND file = ?4`, []any{e.id, e.groupID(b), e.instance.Seed, e.instance.File}, &e.repeat)
 	return e.put(b)
 }
 
 func (e *encoded) put(b *batch) error {
 	var stored record.Status
 	var transcript []byte
-	if b.scan("SELECT status, content FROM episodes LEFT JOIN transcripts USING (seq) WHERE id = ?", []any{e.id}, &stored, &transcript) {
+	var group int64
+	if b.scan("SELECT status, group_id, content FROM episodes LEFT JOIN transcripts USING (seq) WHERE id = ?", []any{e.id}, &stored, &group, &transcript) {
 		behind := stored == record.Unfinished && e.status == record.Unfinished && countCalls(e.transcript) < countCalls(transcript)
 		if stored.Final() || behind {
 			return nil
 		}
 		b.exec("DELETE FROM episodes WHERE id = ?", e.id)
+		if group != e.groupID(b) { // its harness has since said more of its agent
+			b.dropIfEmpty(group)
+		}
 	}
 	if e.file != nil && !b.scan("SELECT 1 FROM files WHERE digest = ?", []any{e.instance.File}, new(int)) {
 		b.exec("INSERT INTO files VALUES (?, ?)", e.instance.File, pack(e.file))
@@ -94,6 +98,15 @@ func (e *encoded) put(b *batch) error {
 		e.id, e.groupID(b), e.instance.Seed, e.instance.File, e.repeat, string(e.status), e.ending, e.detail, e.scores, e.measures, e.traits, e.meta)
 	b.exec("INSERT INTO transcripts VALUES (?, ?)", seq, e.transcript)
 	return nil
+}
+
+// dropIfEmpty removes a group that has no episode, which would still bear on the others' labels.
+func (b *batch) dropIfEmpty(group int64) {
+	const query = "DELETE FROM groups WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM episodes WHERE group_id = ?1) AND key NOT IN (SELECT group_key FROM turns) RETURNING id"
+	if b.scan(query, []any{group}, new(int64)) {
+		clear(b.groups)
+		b.revise()
+	}
 }
 
 // countCalls takes a damaged transcript to have none.

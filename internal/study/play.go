@@ -28,6 +28,12 @@ func (r *run) play(ctx context.Context, j job) error {
 	if err := live.Keep(episode.Storage{Put: r.keep}); err != nil || live.Ended() {
 		return err
 	}
+	// A kill must leave a trace of a program's episode, as a model's leaves its turns.
+	if _, outside := j.player.Agent.(episode.Harness); outside {
+		if err := live.Checkpoint(); err != nil {
+			return err
+		}
+	}
 	_, reason := live.Play(ctx, r.agent(j))
 	if halt, ok := errors.AsType[agent.Halt](reason); ok {
 		halt.Cause = j.group.Label() + ": " + halt.Cause
@@ -60,11 +66,11 @@ func (r *run) agent(j job) agent.Agent {
 var endings = map[error]string{ErrCapped: record.EndingPaused, llm.ErrMalformedCalls: record.EndingMalformedCalls}
 
 func (r *run) keep(played *record.Record) error {
-	if err := r.db.Queue(played); err != nil {
-		return err
+	err := r.db.Queue(played)
+	if err == nil && played.Status != record.Unfinished {
+		r.Observer.Ended(&played.Summary)
 	}
-	r.Observer.Ended(&played.Summary)
-	return nil
+	return err
 }
 
 // journal is one episode's llm.Journal.
