@@ -15,14 +15,13 @@ import verifiers.v1 as vf
 from verifiers.v1.harnesses.null.harness import NullHarness
 from verifiers.v1.runtimes import SubprocessConfig
 
-from luca_world import _http
 from luca_world.episode import Episode, open_unskipped
 from luca_world.server import resolve
 
 __all__ = ["LucaEnv", "LucaHarness", "LucaTaskset"]
 
-# The episodes in play, each with its trace, by the trace's id.
-_episodes: dict[str, tuple[Episode, weakref.ref[vf.Trace]]] = {}
+# The episodes in play, by their trace's id.
+_episodes: dict[str, Episode] = {}
 # A task is shared by its rollouts, and is asked for a rollout's tools with no trace.
 _tools_url: ContextVar[str] = ContextVar("tools_url")
 
@@ -56,14 +55,15 @@ class LucaTools(vf.Toolset[vf.ToolsetConfig]):
 
 class LucaTask(vf.Task[LucaData, vf.State, LucaTaskConfig]):
     async def setup(self, trace: vf.Trace, runtime: vf.Runtime) -> None:
-        await _abandon_failed()
         agent, data = trace.agent.config, self.data
-        options = {"agent": f"verifiers/{agent.model}", "agent_settings": _treatment(agent), **data.options}
+        treatment = {**_treatment(agent), **data.options.get("agent_settings", {})}
+        options = {"agent": f"verifiers/{agent.model}", **data.options, "agent_settings": treatment}
         episode = await asyncio.to_thread(open_unskipped, data.world, seed=data.seed, server=self.config.url, **options)
-        _episodes[trace.id] = episode, weakref.ref(trace)
+        _episodes[trace.id] = episode
+        weakref.finalize(trace, _episodes.pop, trace.id, None)
         _tools_url.set(episode.url + "/mcp")
         if data.system_prompt != episode.prompt:
-            described = {"agent_settings": options["agent_settings"], "system_prompt": data.system_prompt or "(none)"}
+            described = {"agent_settings": treatment, "system_prompt": data.system_prompt or "(none)"}
             await asyncio.to_thread(episode._operate, "POST", "agent", described)
 
     @classmethod
@@ -80,8 +80,10 @@ class LucaTask(vf.Task[LucaData, vf.State, LucaTaskConfig]):
     @vf.reward
     async def reward(self, trace: vf.Trace) -> float:
         """Pay the episode's reward, with any step rewards. A failure of the server fails the rollout."""
-        episode, _ = _episodes.pop(trace.id)
-        ending = "stopped" if not trace.is_truncated else "harness_limit"
+        episode, timed_out = _episodes[trace.id], trace.stop_condition == "agent_timeout"
+        if trace.num_turns == 0 and not timed_out:  # as when the setup ran out of time, or the prompt did not fit
+            raise RuntimeError("the model was never able to reply, so there is nothing to score")
+        ending = "harness_limit" if trace.is_truncated or timed_out else "stopped"
         trace.record_metrics(await asyncio.to_thread(episode.end, ending))
         trace.info["luca"] = {"episode": episode.id, "ending": episode.ending, "truth": episode.truth}
         steps = await asyncio.to_thread(episode.step_rewards) if self.data.options.get("step_reward") else []
@@ -101,6 +103,11 @@ class LucaTaskset(vf.Taskset[LucaTask, LucaConfig]):
 class LucaHarness(NullHarness):
     """The harness that has only the task's tools. verifiers' default would give the model a shell."""
 
+    async def cleanup(self, trace: vf.Trace, runtime: vf.Runtime) -> None:
+        """Give up the episode if it was never scored. A task has no hook that runs after a failure."""
+        if episode := _episodes.pop(trace.id, None):
+            await asyncio.to_thread(episode.abandon, "its verifiers rollout failed")
+
 
 class LucaAgentConfig(vf.AgentConfig):
     runtime: vf.RuntimeConfig = SubprocessConfig()  # a hosted sandbox could not reach the episode
@@ -115,17 +122,10 @@ class LucaEnv(vf.Env[LucaEnvConfig]):
         await agents.agent.run(task)
 
 
-def _treatment(agent: vf.AgentConfig) -> dict[str, str]:
+def _treatment(agent: vf.AgentConfig) -> dict[str, object]:
     """The options that affect play, so that different treatments never pool."""
     options = agent.model_dump(mode="json", exclude_none=True)
     limits = {name: value for name, value in options.items() if name.startswith("max_")}
-    found = {**options.get("sampling", {}), **limits, "harness": options["harness"]["id"]}
-    return {name: value if isinstance(value, str) else _http.encode(value) for name, value in found.items()}
-
-
-async def _abandon_failed() -> None:
-    """Give up the episodes of rollouts that ended with no reward, for which verifiers has no hook."""
-    for key, (episode, held) in list(_episodes.items()):
-        trace = held()
-        if (trace is None or trace.is_completed) and _episodes.pop(key, None):
-            await asyncio.to_thread(episode.abandon, "its verifiers rollout failed")
+    harness = {"harness": options["harness"]["id"], "tools_withheld": options["harness"].get("disabled_tools")}
+    found = {**options.get("sampling", {}), **limits, **harness, "time_limit": agent.timeout.rollout}
+    return {name: value for name, value in found.items() if value is not None}
