@@ -3,11 +3,21 @@
 import json
 import os
 import subprocess
+from importlib import import_module
 from pathlib import Path
+
+import pytest
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent.parent
 LUCA = os.environ["LUCA_BINARY"]
+
+
+def trainer_module(name):
+    """Import what only the trainers' environment has. Without it a test is skipped, except in CI."""
+    if os.environ.get("CI"):
+        return import_module(name)
+    return pytest.importorskip(name, reason=f"needs {name}, which python/tests/trainers/install provides")
 
 
 def output(*command, **options):
