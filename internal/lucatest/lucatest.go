@@ -49,7 +49,7 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	defer lock.Close()
 	// Listing the sources tells the test cache that results depend on them.
-	for _, sources := range []string{"agent", "audit", "cli", "cmd", "episode", "internal", "python/luca_world", "python/run_agent.py", "record", "report", "reward", "view", "world"} {
+	for _, sources := range []string{"agent", "audit", "cli", "cmd", "episode", "internal", "python/luca_world", "python/run_agent.py", "record", "report", "reward", "vector", "view", "world"} {
 		if err := filepath.WalkDir(filepath.Join(Root(), sources), func(_ string, _ os.DirEntry, err error) error { return err }); err != nil {
 			return "", err
 		}
