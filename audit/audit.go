@@ -20,7 +20,7 @@ func Possible(s *record.Summary) bool {
 // Due reports whether an episode can be audited, and has no audit by the current reference.
 func Due(s *record.Summary) bool {
 	reference, _ := ReferenceOf(s.World)
-	return Possible(s) && (s.Audit == nil || s.Audit.Version != reference.version())
+	return Possible(s) && (s.Audit == nil || s.Audit.Version != reference.Version())
 }
 
 // A Runner audits many records, and lets the reference play each instance at
@@ -50,21 +50,20 @@ func (a *Runner) Episode(ctx context.Context, env *episode.Env, r *record.Record
 	if err := env.Verify(ctx, r); err != nil {
 		return nil, err
 	}
-	reference, err := a.referenceResult(ctx, w.Reference(), env, r.Seed)
+	return a.compute(ctx, w.Reference(), env, r)
+}
+
+// compute audits a record that replays.
+func (a *Runner) compute(ctx context.Context, reference Reference, env *episode.Env, r *record.Record) (*record.Audit, error) {
+	own, err := a.referenceResult(ctx, reference, env, r.Seed)
 	if err != nil {
 		return nil, fmt.Errorf("the reference could not play its world: %w", err)
 	}
-	return compute(ctx, env, r, reference)
-}
-
-// compute audits a record that replays, against the reference's own result.
-func compute(ctx context.Context, env *episode.Env, r *record.Record, reference result) (*record.Audit, error) {
-	f, err := newFollower(ctx, env, r.Seed, env.Condition.Brief())
+	f, err := newFollower(ctx, reference, env, r.Seed, env.Condition.Brief())
 	if err != nil {
 		return nil, err
 	}
-	method := env.World.(World).Reference()
-	audit := &record.Audit{Version: method.version(), Gaps: map[string]record.Gap{}}
+	audit := &record.Audit{Version: reference.Version(), Gaps: map[string]record.Gap{}}
 	err = f.follow(ctx, r.Calls, func(call int, reply world.Reply) error {
 		valuer, ok := f.auditor.(Valuer)
 		if !ok {
@@ -85,9 +84,9 @@ func compute(ctx context.Context, env *episode.Env, r *record.Record, reference 
 		return nil, err
 	}
 	for score, reader := range read {
-		audit.Gaps[score] = record.Gap{Agent: r.Scores[score], Reader: reader, Reference: reference.scores[score]}
+		audit.Gaps[score] = record.Gap{Agent: r.Scores[score], Reader: reader, Reference: own.scores[score]}
 	}
-	audit.OtherTasks = method.SwapsTasks && record.Digest(record.Encode(f.episode.End().Truth)) != reference.truth
+	audit.OtherTasks = reference.SwapsTasks && record.Digest(record.Encode(f.episode.End().Truth)) != own.truth
 	audit.Gain, audit.Best = meanBits(audit.Steps)
 	if judge, ok := f.auditor.(Judge); ok {
 		judge.Judge(r.Scores, audit)

@@ -17,16 +17,12 @@ type follower struct {
 	taken   int // calls
 }
 
-func newFollower(ctx context.Context, env *episode.Env, seed int64, brief world.Brief) (*follower, error) {
-	w, ok := env.World.(World)
-	if !ok {
-		return nil, fmt.Errorf("the %s world has no reference", env.World.About().Name)
-	}
+func newFollower(ctx context.Context, reference Reference, env *episode.Env, seed int64, brief world.Brief) (*follower, error) {
 	copied, err := env.Condition.Open(ctx, env.Key(seed))
 	if err != nil {
 		return nil, err
 	}
-	return &follower{episode: copied, auditor: w.Reference().NewAuditor(brief, copied)}, nil
+	return &follower{episode: copied, auditor: reference.NewAuditor(brief, copied)}, nil
 }
 
 // follow makes the calls that it has not made yet, and visits the replies to

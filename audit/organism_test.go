@@ -242,6 +242,21 @@ func TestNoEpisodeWithAnInferenceGapLacksEvidence(t *testing.T) {
 	}
 }
 
+// On the easy seed two faults are tied for a dozen experiments. On the hard one a reading lies far out in its noise.
+func TestBeliefsDoNotSwing(t *testing.T) {
+	for tier, seed := range map[string]int64{"easy": 0, "hard": 10} {
+		_, a := newSubject(t, plugin.World{}, world.Settings{"tier": tier, "mode": "disease", "tasks": "diagnose", "budget": "28"}).audit(seed, baseline.CausalSweep)
+		belief, fallen, bits := *a.Prior, 0.0, 0.0
+		for _, step := range a.Steps {
+			belief, fallen, bits = *step.Belief, fallen+max(belief-*step.Belief, 0), bits+step.Gain
+		}
+		// There are 43 faults, which is under 6 bits.
+		if fallen > 0.2 || bits > 6 || a.Gaps["diagnosis"].Reader != 1 {
+			t.Errorf("%s: the belief fell by %.2f in all, %.1f bits were gained, and the gap is %+v", tier, fallen, bits, a.Gaps["diagnosis"])
+		}
+	}
+}
+
 func TestOddEpisodesCanBeAudited(t *testing.T) {
 	odd := func(_ context.Context, e agent.Episode) error {
 		l := lab.Open(e)

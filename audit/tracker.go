@@ -88,9 +88,9 @@ func (t *Tracker) Advise(ctx context.Context, calls []record.Call) (Advice, erro
 
 // start returns a new follower, if its auditor has an ability.
 func start[Ability any](ctx context.Context, t *Tracker, what string) (f *follower, ability Ability, err error) {
-	_, ok := t.env.World.(World)
+	w, ok := t.env.World.(World)
 	if ok {
-		f, err = newFollower(ctx, t.env, t.seed, t.brief)
+		f, err = newFollower(ctx, w.Reference(), t.env, t.seed, t.brief)
 		if err != nil {
 			return nil, ability, err
 		}

@@ -17,7 +17,7 @@ import (
 // The record itself must have passed env.Verify.
 //
 // Whole is false where part of the audit could be neither confirmed nor refuted.
-// One by another version of the reference is checked only against its record. One
+// One by a version of the reference that this build lacks is checked only against its record. One
 // by a CPUDependent reference on another CPU may have come to other answers.
 func (a *Runner) Verify(ctx context.Context, env *episode.Env, r *record.Record) (whole bool, err error) {
 	if r.Audit == nil {
@@ -26,16 +26,14 @@ func (a *Runner) Verify(ctx context.Context, env *episode.Env, r *record.Record)
 	if err := checkAgainstRecord(r); err != nil {
 		return false, fmt.Errorf("its audit %w", err)
 	}
-	w, ok := env.World.(World)
-	if !ok || r.Audit.Version != w.Reference().version() {
+	var reference *Reference
+	if w, ok := env.World.(World); ok {
+		reference = new(w.Reference()).at(r.Audit.Version)
+	}
+	if reference == nil {
 		return false, nil
 	}
-	reference := w.Reference()
-	own, err := a.referenceResult(ctx, reference, env, r.Seed)
-	if err != nil {
-		return false, err
-	}
-	fresh, err := compute(ctx, env, r, own)
+	fresh, err := a.compute(ctx, *reference, env, r)
 	if err != nil {
 		return false, err
 	}

@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"luca/audit"
+	"luca/episode"
 	"luca/record"
 	"luca/world"
 	circuits "luca/world/circuit/plugin"
 	"luca/world/circuit/policy"
 	"luca/world/organism/baseline"
+	"luca/world/organism/plugin"
 )
 
 // edited verifies a record whose audit has been through JSON, as a stored one has, and then through edit.
@@ -74,6 +76,23 @@ func TestAnEditedAuditFails(t *testing.T) {
 	edits["prior"] = func(a *record.Audit) { *a.Prior += 0.001 }
 	edits["belief"] = func(a *record.Audit) { *a.Steps[1].Belief += 0.001 }
 	s.wantRefused(r, a, edits)
+}
+
+// earlier is the organism world before its audits were revised.
+type earlier struct{ plugin.World }
+
+func (e earlier) Reference() audit.Reference { return *e.World.Reference().Previous }
+
+func TestAnAuditByThePreviousRevisionIsCheckedInFull(t *testing.T) {
+	s, env := small(t, world.Settings{"budget": "4", "tasks": "diagnose"}), new(episode.Env)
+	*env = *s.env
+	env.World = earlier{}
+	r, a := subject{t, env, s.auditor}.audit(0, baseline.CausalSweep)
+	s.wantRefused(r, a, editsOf("diagnosis"))
+	r.Audit = a
+	if !audit.Due(&r.Summary) {
+		t.Error("it is not due to be renewed")
+	}
 }
 
 func TestAnHonestAuditFromElsewherePasses(t *testing.T) {

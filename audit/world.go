@@ -31,6 +31,8 @@ type Reference struct {
 	NewAuditor func(brief world.Brief, episode world.Episode) Auditor
 	// Revision rises with any change to an audit that leaves the agent's play as it was.
 	Revision int
+	// Previous, if set, is the reference at its last revision, by which that one's audits are still checked in full.
+	Previous *Reference
 	// Caveat says what the reference knows that an agent may not.
 	Caveat string
 	// SwapsTasks says that an agent's experiments can change what it is asked. The
@@ -40,8 +42,16 @@ type Reference struct {
 	CPUDependent bool
 }
 
-// version is that of the reference's audits.
-func (r Reference) version() int { return r.Agent.Version + r.Revision }
+// Version is that of the reference's audits.
+func (r Reference) Version() int { return r.Agent.Version + r.Revision }
+
+// at returns the reference that made the audits of a version, or nil if it is lost.
+func (r *Reference) at(version int) *Reference {
+	for r != nil && r.Version() != version {
+		r = r.Previous
+	}
+	return r
+}
 
 // An Auditor holds the reference's beliefs about one episode. It may also be a
 // Valuer, a Judge, a Rewarder and an Expert.

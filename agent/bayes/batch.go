@@ -111,7 +111,7 @@ func (b *batch) add(t *trial) {
 	}
 	guess := b.probe(t.design)
 	for p := range t.sites {
-		t.sites[p] = b.reader.noise.site(guess.logits[p], t.reading[p], t.exact)
+		t.sites[p] = b.reader.site(guess.logits[p], t.reading[p], t.exact)
 	}
 	b.trials = append(b.trials, t)
 }
@@ -181,7 +181,7 @@ func (b *batch) updateSites(step float64) {
 		for i, t := range b.trials {
 			site, variance := &t.sites[p], 1/precision(i, i)
 			others := scalar{site.mean - variance*pulls[i], max(variance-site.variance, 1e-6)}
-			fresh := b.reader.noise.site(others, t.reading[p], t.exact)
+			fresh := b.reader.site(others, t.reading[p], t.exact)
 			old, now := (1-step)/site.variance, step/fresh.variance
 			*site = scalar{(old*site.mean + now*fresh.mean) / (old + now), 1 / (old + now)}
 		}

@@ -72,7 +72,7 @@ func TestSiteGivesTheExactPosteriorsMoments(t *testing.T) {
 		mean := moment(1) / moment(0)
 		want := scalar{mean, moment(2)/moment(0) - mean*mean}
 
-		site := n.site(c.belief, c.reading, false)
+		site := (&Reader{noise: n}).site(c.belief, c.reading, false)
 		variance := 1 / (1/site.variance + 1/c.belief.variance)
 		got := scalar{variance * (site.mean/site.variance + c.belief.mean/c.belief.variance), variance}
 		if math.Abs(got.mean-want.mean) > 0.02 || math.Abs(got.variance/want.variance-1) > 0.05 {

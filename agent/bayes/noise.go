@@ -18,7 +18,8 @@ func newNoise(c organism.Config) noise {
 
 // site returns the Gaussian reading of a logit that moves a belief's mean and
 // variance as the real reading does, which is squashed, noisy and clipped.
-func (n noise) site(belief scalar, reading float64, exact bool) scalar {
+func (r *Reader) site(belief scalar, reading float64, exact bool) scalar {
+	n := r.noise
 	if exact {
 		n = noise{ridge, 1e-7}
 	}
@@ -61,5 +62,10 @@ func (n noise) site(belief scalar, reading float64, exact bool) scalar {
 
 	const vaguest = 1.0 / 25
 	precision := max(1/variance-1/belief.variance, vaguest)
+	if r.Steady {
+		// A vague site pulls from far away, and would be strong evidence for any state that reaches there.
+		const furthest = 2
+		precision = max(precision, math.Abs(mean-belief.mean)/belief.variance/furthest)
+	}
 	return scalar{mean + (mean-belief.mean)/(belief.variance*precision), 1/precision + n.logit}
 }

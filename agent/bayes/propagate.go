@@ -11,6 +11,10 @@ func (r *Reader) propagate(p *panel) {
 	if r.Quick {
 		rounds, step, tolerance = 2, 0.75, 0.1
 	}
+	sendStep := step
+	if r.Steady {
+		sendStep /= 2
+	}
 	targets, panels := slices.Clone(p.targets), []*panel{p}
 	for _, l := range p.links {
 		if l.panel == p {
@@ -37,9 +41,12 @@ func (r *Reader) propagate(p *panel) {
 		for _, t := range targets {
 			r.summarise(t)
 		}
-		r.balanceRoles()
+		// Only the last round shows every target the new weights, so more than one step overshoots.
+		if !r.Steady || round == rounds-2 {
+			r.balanceRoles()
+		}
 		for _, l := range p.links {
-			l.send(step)
+			l.send(sendStep)
 		}
 	}
 	p.factorise()

@@ -23,6 +23,9 @@ type Reader struct {
 	// Quick makes Observe two or three times faster, and the beliefs a little rougher. It takes
 	// fewer rounds, and keeps each target's posterior within a class until its likelihood has really moved.
 	Quick bool
+	// Steady damps the updates that can overshoot, so that the belief in a fault does not
+	// swing while two explain the readings equally. Play does without it, and so keeps its Version.
+	Steady bool
 
 	config   organism.Config
 	labels   []string

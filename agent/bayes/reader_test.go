@@ -109,7 +109,7 @@ func TestAQuickReaderLearnsAsMuchAsTheFullOne(t *testing.T) {
 	for seed := range int64(seeds) {
 		p, task := admit(t, seed), admit(t, seed).End().Truth.(organism.Truth).Tasks[0]
 		readers := []*bayes.Reader{bayes.NewReader(p.config, p.info), bayes.NewReader(p.config, p.info)}
-		readers[1].Quick = true
+		readers[1].Quick, readers[1].Steady = true, true
 		planner := bayes.NewPlanner(readers[0])
 		for range steps {
 			plan := planner.Best()

@@ -1,6 +1,8 @@
 package plugin
 
 import (
+	"sync"
+
 	"luca/agent"
 	"luca/agent/bayes"
 	"luca/audit"
@@ -19,16 +21,23 @@ var reference = agent.Builtin{Name: "bayes", Version: bayes.Version, Agent: baye
 
 // Reference implements audit.World.
 func (World) Reference() audit.Reference {
-	return audit.Reference{
-		Agent: reference, NewAuditor: newAuditor, SwapsTasks: true, CPUDependent: true,
-		Caveat: "It knows the organism's equations and prior, which an agent is told only under --disclose.",
+	first := audit.Reference{
+		Agent: reference, SwapsTasks: true, CPUDependent: true,
+		NewAuditor: func(brief world.Brief, episode world.Episode) audit.Auditor { return newAuditor(brief, episode, false) },
+		Caveat:     "It knows the organism's equations and prior, which an agent is told only under --disclose.",
 	}
+	current := first
+	current.Revision, current.Previous = 1, &first
+	current.NewAuditor = func(brief world.Brief, episode world.Episode) audit.Auditor { return newAuditor(brief, episode, true) }
+	return current
 }
 
 // An auditor follows an agent through its episode. Wherever the agent answers,
 // the reader answers too, from what had been seen by then.
 type auditor struct {
-	*bayes.Scientist
+	*bayes.Scientist // which reads just as the reference does, and gives the answers
+	// valuer gives the beliefs and the bits. Where there is a fault to believe in, it is a second, steady scientist.
+	valuer  func() *bayes.Scientist
 	episode world.Episode
 	labels  []string
 	// truth is for judging, and never reaches the Scientist. Its tasks are those before any swap.
@@ -43,27 +52,42 @@ type auditor struct {
 	settled      map[string]float64 // the potential of each part that has been answered, by task id or faultPart
 }
 
-func newAuditor(brief world.Brief, episode world.Episode) audit.Auditor {
+func newAuditor(brief world.Brief, episode world.Episode, steady bool) *auditor {
 	info := episode.Call(organism.ToolInfo, nil).Result.(organism.Info)
 	a := &auditor{
 		Scientist: bayes.NewScientist(brief, info), episode: episode, labels: info.Phenotypes,
 		truth: episode.Clone().End().Truth.(organism.Truth), answers: map[string]organism.Readings{}, run: map[string]bool{}, settled: map[string]float64{},
 	}
-	a.prior = a.faultBelief()
+	a.valuer = sync.OnceValue(func() *bayes.Scientist {
+		if !steady || !a.Config.Disease {
+			return a.Scientist
+		}
+		s := bayes.NewScientist(brief, info)
+		s.Reader.Steady = true
+		return s
+	})
+	a.prior = a.faultBelief(a.Reader)
 	return a
 }
 
-// faultBelief is the reader's belief in the true fault, or nil if there is none.
-func (a *auditor) faultBelief() *float64 {
+// faultBelief is a reader's belief in the true fault, or nil if there is none.
+func (a *auditor) faultBelief(reader *bayes.Reader) *float64 {
 	if a.truth.Fault == nil {
 		return nil
 	}
-	return new(a.Reader.Belief(organism.Diagnosis(*a.truth.Fault)))
+	return new(reader.Belief(organism.Diagnosis(*a.truth.Fault)))
 }
 
-// Observe has the reader answer before it sees the receipt, which under
-// published rules holds a task's true values.
 func (a *auditor) Observe(reply world.Reply) error {
+	if err := a.answer(reply); err != nil {
+		return err
+	}
+	return a.Scientist.Observe(reply)
+}
+
+// answer has the reader answer whatever the agent just has. That comes before
+// it sees the receipt, which under published rules holds a task's true values.
+func (a *auditor) answer(reply world.Reply) error {
 	switch read := reply.Read.(type) {
 	case organism.Diagnosis:
 		a.diagnose()
@@ -74,24 +98,40 @@ func (a *auditor) Observe(reply world.Reply) error {
 		}
 		a.answers[read.TaskID] = forecast.Answer
 	}
-	return a.Scientist.Observe(reply)
+	return nil
 }
 
 func (a *auditor) Value(reply world.Reply) (*record.Step, error) {
-	interventions, reading, ok := organism.Measured(reply)
-	if !ok {
-		return nil, a.Observe(reply)
+	valuer := a.valuer()
+	err := a.answer(reply)
+	if err == nil && valuer != a.Scientist {
+		err = a.Scientist.Observe(reply)
+	}
+	if err != nil {
+		return nil, err
+	}
+	interventions, reading, measured := organism.Measured(reply)
+	if !measured {
+		return nil, valuer.Observe(reply)
 	}
 	// The paper's test of a stuck signal: activating it changes nothing.
 	if a.Config.Diagnose && a.diagnosis == nil && len(interventions) == 1 && interventions[a.truth.Fault.Target] == organism.Activate {
 		a.testedSignal = true
 	}
-	best := a.Planner.Best().Bits
-	gain, err := a.Planner.Observe(interventions, reading)
-	return &record.Step{Gain: gain, Best: best, Belief: a.faultBelief()}, err
+	best := valuer.Planner.Best().Bits
+	gain, err := valuer.Planner.Observe(interventions, reading)
+	return &record.Step{Gain: gain, Best: best, Belief: a.faultBelief(valuer.Reader)}, err
 }
 
-func (a *auditor) diagnose() { a.diagnosis, a.belief = new(a.Reader.Diagnosis()), *a.faultBelief() }
+// diagnose answers as the reference would, unless its belief is at the far end of a swing.
+func (a *auditor) diagnose() {
+	steady := a.valuer().Reader
+	diagnosis, other := a.Reader.Diagnosis(), steady.Diagnosis()
+	if steady.Belief(diagnosis) < steady.Belief(other)/4 {
+		diagnosis = other
+	}
+	a.diagnosis, a.belief = &diagnosis, *a.faultBelief(steady)
+}
 
 // Scores has the reader give the answers that the agent left out.
 func (a *auditor) Scores() (world.Scores, error) {

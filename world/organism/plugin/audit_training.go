@@ -14,7 +14,7 @@ const faultPart = "fault"
 
 // Novel is asked only for step rewards, which need speed more than the last decimal.
 func (a *auditor) Novel(reply world.Reply) (world.Reply, bool) {
-	a.Reader.Quick = true
+	a.Reader.Quick, a.Reader.Steady = true, true
 	switch read := reply.Read.(type) {
 	case organism.Diagnosis:
 		a.settled[faultPart] = a.faultPotential()
@@ -51,7 +51,7 @@ func (a *auditor) faultPotential() float64 {
 	}
 	// A belief spread evenly over the faults is then about halfway up.
 	faults := float64(2*a.Config.Genes + a.Config.NumSignals())
-	return logBelief(*a.faultBelief(), 1/(faults*faults))
+	return logBelief(*a.faultBelief(a.Reader), 1/(faults*faults))
 }
 
 func (a *auditor) taskPotential(task organism.TrueTask) (mean float64) {
