@@ -17,17 +17,18 @@ var audits = Section{
 	Intro: "Where score was lost. The design gap is the reference's score less its score from the agent's experiments; " +
 		"the inference gap is that second score less the agent's own.",
 	Build: func(all *Builder) {
-		b, note := all.audited()
+		b, notes := all.audited()
 		for _, score := range b.auditedScores() {
 			agent, reader, reference := analysis.AuditAgent+score, analysis.AuditReader+score, analysis.AuditReference+score
 			b.Grid(MeanOf("design gap", score+"_"+analysis.DesignGap, 3), MeanOf("inference gap", score+"_"+analysis.InferenceGap, 3),
 				briefMean("own score", agent), briefMean("reader", reader), briefMean("reference", reference)).
-				Table("Gaps in "+Words(score), "Gaps are paired by seed. Reader is the reference's score from the agent's experiments."+note, audit.Caveat(b.Name)).
+				Table("Gaps in "+Words(score), append([]string{"Gaps are paired by seed. Reader is the reference's score from the agent's experiments.", audit.Caveat(b.Name)}, notes...)...).
 				Draw(Plot{Name: "audit " + score, Caption: "Score lost in " + Words(score) + ", by the choice of experiments and in reading them.",
 					Axis: Words(score) + " score lost", Columns: []int{0, 1}, Signed: true})
 		}
 		b.Grid(MeanOf("bits gained", analysis.GainedBits, 2), MeanOf("most bits expected", analysis.BestBits, 2)).
-			Table("Information from each measurement", "The second is the most that the reference's planner expected from any experiment at that point.")
+			Table("Information from each measurement", "The second is the most that the reference's planner expected from any experiment at that point. "+
+				"Early measurements teach most, so both means are higher for an agent that stops early.")
 
 		verdicts, meanings := []Column{ChancesOf("answers", analysis.Verdict+record.Supported)}, "Counts of episodes."
 		for _, name := range analysis.Verdicts {
@@ -53,8 +54,8 @@ func (b *Builder) auditedScores() []string {
 	})
 }
 
-// audited keeps the episodes that the latest reference has audited, with a sentence to add to a note if it left out others.
-func (b *Builder) audited() (_ *Builder, note string) {
+// audited keeps the episodes that the latest reference has audited, with notes if any are out of date.
+func (b *Builder) audited() (_ *Builder, notes []string) {
 	versions := map[float64]bool{}
 	for _, e := range b.Entries() {
 		read := e.Reader(analysis.AuditVersion)
@@ -65,20 +66,23 @@ func (b *Builder) audited() (_ *Builder, note string) {
 		}
 	}
 	if len(versions) == 0 {
-		return b.With(nil), ""
-	} else if len(versions) > 1 {
-		note = " Audits by an earlier version of the reference are left out: `luca audit` renews them."
+		return b.With(nil), nil
 	}
-	latest := world.FormatNumber(slices.Max(slices.Collect(maps.Keys(versions))))
+	latest := slices.Max(slices.Collect(maps.Keys(versions)))
+	if reference, _ := audit.ReferenceOf(b.Name); len(versions) > 1 {
+		notes = []string{"Audits by an earlier version of the reference are left out: `luca audit` renews them."}
+	} else if latest < float64(reference.Version()) {
+		notes = []string{"These audits are by an earlier version of the reference: `luca audit` renews them."}
+	}
 	parts := collect(b.Conditions, func(c *Condition) *Condition {
 		part := *c
 		part.Entries = nil
 		for _, e := range c.Entries {
-			if pool := e.Only(analysis.AuditVersion, latest); len(pool.Episodes) > 0 {
+			if pool := e.Only(analysis.AuditVersion, world.FormatNumber(latest)); len(pool.Episodes) > 0 {
 				part.add(pool)
 			}
 		}
 		return &part
 	})
-	return b.With(filter(parts, func(c *Condition) bool { return len(c.Entries) > 0 })), note
+	return b.With(filter(parts, func(c *Condition) bool { return len(c.Entries) > 0 })), notes
 }

@@ -137,6 +137,10 @@ func (b *Builder) contrasts(c Comparison) ([]Contrast, error) {
 // ofRankings asks of each pair the score that ranks it, which is the composite if its sides disagree.
 func (b *Builder) ofRankings(contrasts []Contrast) (questions []question) {
 	for _, score := range distinct(append(collect(b.Conditions, func(c *Condition) string { return c.Ranking }), world.Composite)) {
+		beside, same := b.beside(score)
+		if same {
+			beside = ""
+		}
 		questions = append(questions, question{b, collect(contrasts, func(c Contrast) Contrast {
 			c.Pairs = filter(c.Pairs, func(p Pair) bool {
 				if p.First.Condition.Ranking != p.Second.Condition.Ranking {
@@ -145,7 +149,7 @@ func (b *Builder) ofRankings(contrasts []Contrast) (questions []question) {
 				return score == p.First.Condition.Ranking
 			})
 			return c
-		}), score, beside(score)})
+		}), score, beside})
 	}
 	return questions
 }
@@ -203,15 +207,15 @@ func byCondition(questions []question, detect float64) document.Section {
 	})
 }
 
-// worthDetecting is 0.05 of a score. Of an amount with no limit it is a tenth of the sides' mean, to two figures.
+// worthDetecting is 0.05 of a share. Of a count or an amount it is a tenth of the sides' mean, to two figures.
 func worthDetecting(c Contrast, score string) float64 {
-	mean, unbounded := 0.0, false
+	mean, shares := 0.0, true
 	for _, p := range c.Pairs {
 		for _, side := range []analysis.Sample{p.First.Sample(score), p.Second.Sample(score)} {
-			mean, unbounded = mean+side.Mean().Value/float64(2*len(c.Pairs)), unbounded || side.Unbounded()
+			mean, shares = mean+side.Mean().Value/float64(2*len(c.Pairs)), shares && side.IsShare()
 		}
 	}
-	if !unbounded || mean <= 0 {
+	if shares || mean <= 0 {
 		return 0.05
 	}
 	tenth, _ := strconv.ParseFloat(strconv.FormatFloat(mean/10, 'g', 2, 64), 64)

@@ -37,12 +37,19 @@ func Leaderboard(summaries iter.Seq2[*record.Summary, error]) (document.Document
 	return document.Document{Sections: []document.Section{section}}, err
 }
 
-// beside is the score that is shown beside the one that ranks.
-func beside(ranking string) string {
+// beside names the score that goes beside the one that ranks, and says if it is only that one again.
+func (s *results) beside(ranking string) (score string, same bool) {
+	earned, _ := s.Score(world.Earned)
 	if ranking == world.Composite {
-		return world.Earned
+		return world.Earned, earned.SameAs == world.Composite
 	}
-	return world.Composite
+	return world.Composite, earned.SameAs == world.Composite
+}
+
+// A Floor is a world in which an agent can score without learning anything.
+type Floor interface {
+	// Floor says in a sentence how much, for the foot of a leaderboard.
+	Floor(*Condition) string
 }
 
 // brief shows an estimate without its interval, which data formats still hold.
@@ -68,9 +75,16 @@ func (b *Builder) rank(score string, names naming) {
 	if b.seedsDiffer() {
 		notes = append(notes, "Where seeds differ, so may the order: `luca compare` uses only the seeds that two agents share.")
 	}
+	if w, ok := b.world.(Floor); ok {
+		notes = append(notes, distinct(collect(b.Conditions, w.Floor))...)
+	}
 
-	g := b.Grid(append(Means(score, beside(score)), counts...)...)
+	beside, same := b.beside(score)
+	g := b.Grid(append(Means(score, beside), counts...)...)
 	t := document.Table{Scope: names.scope, Notes: notes, Columns: slices.Concat([]string{"rank", "agent"}, g.titles[:2], []string{"n", "lead", "Holm p", "real"}, g.titles[2:])}
+	if same {
+		t.Aliases = map[string]string{g.titles[0]: g.titles[1]}
+	}
 	for _, c := range b.Conditions {
 		part, rank, leads := document.Part{Title: names.title(c), Warning: c.warning()}, document.Blank, c.leads()
 		for i, e := range c.Entries {
@@ -79,6 +93,9 @@ func (b *Builder) rank(score string, names naming) {
 				rank = document.Blank
 			} else if i == 0 || cells[0].Text != g.cells[c.Entries[i-1]][0].Text {
 				rank = document.Count(i + 1)
+			}
+			if same {
+				cells[1] = document.Blank // which drops the column
 			}
 			part.Rows = append(part.Rows, slices.Concat([]document.Cell{rank, AgentCell(e), cells[0], brief(cells[1]), cells[0].N()}, leads[i], cells[2:]))
 		}

@@ -9,6 +9,7 @@ import (
 
 	"luca/record"
 	"luca/report"
+	"luca/report/render"
 	"luca/world"
 )
 
@@ -47,6 +48,36 @@ func TestEarnedRanksExceptUnderPublishedRules(t *testing.T) {
 	}
 	expect(t, e.section(t, "leaderboard"), "rank agent earned composite …", "rules=standard", "1 scientist 0.500 […] 0.500 …", "2 guesser 0.100 […] 0.900 …",
 		"rank agent composite earned …", "rules=published", "1 guesser 0.900 […] 0.100 …", "2 scientist …")
+}
+
+func TestAScoreThatOnlyRepeatsAnotherIsLeftToPrograms(t *testing.T) {
+	for _, name := range []string{"world=circuit", "world=pathway"} {
+		var e episodes
+		e.add(group("a", name), 0.5)
+		e.add(group("b", name), 0.25)
+		expect(t, e.section(t, "leaderboard"), "rank agent earned n lead …")
+		d, _ := e.report().Document("leaderboard")
+		if csv := written(t, d, render.CSV); !strings.Contains(csv, ",a,composite,0.5,") || !strings.Contains(written(t, d, render.JSON), `"composite": {`) {
+			t.Errorf("the data lack the composite:\n%s", csv)
+		}
+		d, err := e.report().Compare(report.Comparison{First: "a", Second: "b"})
+		if got := strings.Join(lines(t, d, err), "\n"); strings.Contains(got, "composite") {
+			t.Error(got)
+		}
+	}
+}
+
+func TestTheLeaderboardSaysWhatGuessingEarns(t *testing.T) {
+	for want, changes := range map[string][]string{
+		"earns up to 0.2": {"tier=hard"}, "`luca run --agent lottery`": {"rules=published"},
+		"a blind search wins": {"mode=disease", "tasks=rescue"}, "about 0.08": {"world=pathway"},
+	} {
+		var e episodes
+		e.add(group("a", changes...), 0.1)
+		if got := strings.Join(e.section(t, "leaderboard"), " "); !strings.Contains(got, want) {
+			t.Errorf("no %q in %s", want, got)
+		}
+	}
 }
 
 func TestALeadIsRealOnlyByThePairedTest(t *testing.T) {

@@ -24,6 +24,14 @@ func TestReachIsWhereAnAgentFallsBehindTheReference(t *testing.T) {
 	}
 }
 
+func TestALadderOfOneSizeGivesBounds(t *testing.T) {
+	var e episodes
+	for agent, score := range map[string]float64{"bayes": 1, "equal": 1, "lost": 0} {
+		e.add(group(agent, "world=pathway", "genes=4"), slices.Repeat([]float64{score}, 40)...)
+	}
+	expect(t, e.section(t, "ladder"), "equal 40 >4 [4, ∞] no 1 4 4", "lost 40 <4 [0, 4] no 1 4 4", "Score by size…")
+}
+
 func TestRoundsAndLoopsTestTheirEnds(t *testing.T) {
 	var e episodes
 	for change, score := range map[string]float64{"rounds=1": 0.4, "rounds=8": 0.7, "rounds=36": 0.9, "feedback=0.5": 0.5} {

@@ -51,6 +51,23 @@ func TestScalingShowsASeriesOfTwoSizesBesideALongerOne(t *testing.T) {
 	expect(t, e.section(t, "scaling"), "genes=80", "…tier=hard…", "genes=30")
 }
 
+func TestNoIntervalOfACountPassesItsLimit(t *testing.T) {
+	for _, name := range []string{"organism", "circuit", "pathway"} {
+		var e episodes
+		for agent, count := range map[string]float64{"all": 8, "none": 0} {
+			for _, s := range e.add(group(agent, "world="+name, "budget=8"), 1, 1, 1, 1) {
+				s.Measures = map[string]float64{"experiments": count, "rounds_used": count}
+			}
+		}
+		// Four of four give the Clopper–Pearson interval [0.398, 1] of the limit.
+		got := e.section(t, "strategy")
+		expect(t, got, "all 4 8.0 [3.1, 8.0]…", "none 4 0.0 [0.0, 4.9]…")
+		if name == "pathway" {
+			expect(t, got, "all 4 8.0 [3.1, 8.0] 8.0 [3.1, 8.0]")
+		}
+	}
+}
+
 func TestTotalsSayWhatTheyCover(t *testing.T) {
 	var e episodes
 	e.add(group("a", "tier=hard"), 1)
@@ -100,7 +117,7 @@ func TestTheAuditCountsOnlyTheLatestReference(t *testing.T) {
 		}
 	}
 	got := e.section(t, "audit")
-	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 1.000 0.667", "…Audits by an…",
+	expect(t, got, "a 3 -0.333 […] +0.667 […] 0.333 1.000 0.667", "Audits by an…",
 		"agent answers supported lucky evidence ignored evidence underused evidence lacking", "a 3 1 0 2 0 0", "a 1 2 1 1")
 	if !strings.Contains(strings.Join(got, " "), "no proven ceiling") {
 		t.Error("the caveat is missing")

@@ -26,10 +26,12 @@ type Score struct {
 	// Derive, if set, computes the score from those listed before it and those
 	// that the world gives. Records stored before it existed then have it too.
 	Derive func(Scores) float64
+	// SameAs names another score that this one always equals, so that a table can show one of them.
+	SameAs string
 }
 
 // EarnedIsComposite is Earned for a world whose composite pays no shortcut.
-var EarnedIsComposite = Score{Name: Earned, Help: "the same as composite", Max: 1, Derive: func(s Scores) float64 { return s[Composite] }}
+var EarnedIsComposite = Score{Name: Earned, Help: "the same as composite", Max: 1, SameAs: Composite, Derive: func(s Scores) float64 { return s[Composite] }}
 
 // Rewardable reports whether a trainer may be paid the score: more must be
 // better, and no episode may be left with nothing to pay.

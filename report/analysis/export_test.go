@@ -7,7 +7,7 @@ func Mean(scores []float64) Estimate { return Sample{Values: scores}.Mean() }
 
 // Differences is a sample of differences between scores, on seeds from 0.
 func Differences(values []float64) Sample {
-	s := Sample{Values: values, Signed: true, low: -1, high: 1}
+	s := Sample{Values: values, Signed: true, limit: &[2]float64{-1, 1}}
 	for seed := range values {
 		s.Instances = append(s.Instances, record.Instance{Seed: int64(seed)})
 	}

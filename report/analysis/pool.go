@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"luca/record"
+	"luca/world"
 )
 
 // A Pool is the episodes of one group, which alone may share a mean.
@@ -47,17 +48,36 @@ func IsGap(metric string) bool {
 	return strings.HasSuffix(metric, DesignGap) || strings.HasSuffix(metric, InferenceGap)
 }
 
-// blank is a metric's sample before it has values. A measure is taken for a share until a value says otherwise.
-func (p *Pool) blank(metric string) Sample {
-	score, _ := p.About().Score(metric)
-	s := Sample{Metric: metric, Episodes: p.Selection(), low: score.Min, high: score.Max}
-	s.Episodes.Only = merged(map[string]string{"status": string(record.Scored), metric: Any}, p.only)
+// A Limiter is a world whose measures include counts that its rules limit.
+type Limiter interface {
+	// Limits gives the most that each such count can be in a group's episodes. No interval goes beyond it.
+	Limits(*record.Group) map[string]int
+}
+
+// limit is the range of a metric's values, or nil for a measure that is taken for a share until a value says otherwise.
+func (p *Pool) limit(metric string) *[2]float64 {
+	if score, is := p.About().Score(metric); is && score.Min < score.Max {
+		return &[2]float64{score.Min, score.Max}
+	}
+	w, _ := world.Find(p.World)
+	if limiter, ok := w.(Limiter); ok && p.measures[metric] {
+		if most, is := limiter.Limits(p.Group)[metric]; is {
+			return &[2]float64{0, float64(most)}
+		}
+	}
 	switch {
 	case IsGap(metric):
-		s.Signed, s.low, s.high = true, -1, 1
+		return &[2]float64{-1, 1}
 	case slices.Contains([]string{Cost, GainedBits, BestBits}, metric):
-		s.high = math.Inf(1)
+		return &[2]float64{0, math.Inf(1)}
 	}
+	return nil
+}
+
+// blank is a metric's sample before it has values.
+func (p *Pool) blank(metric string) Sample {
+	s := Sample{Metric: metric, Episodes: p.Selection(), Signed: IsGap(metric), limit: p.limit(metric)}
+	s.Episodes.Only = merged(map[string]string{"status": string(record.Scored), metric: Any}, p.only)
 	return s
 }
 

@@ -16,26 +16,32 @@ type Sample struct {
 	Episodes  Selection // from which they come
 	// Signed marks differences, as opposed to amounts.
 	Signed bool
-	// low and high bound any value that there could be. Both 0 stand for 0 and 1.
-	low, high float64
+	// limit holds the least and the most that a value could be. Nil stands for 0 and 1.
+	limit *[2]float64
 }
 
 func (s Sample) bounds() (low, high float64) {
-	if s.low == s.high {
+	if s.limit == nil {
 		return 0, 1
 	}
-	return s.low, s.high
+	return s.limit[0], s.limit[1]
 }
 
-// Unbounded reports whether the values have no known limit, as with tokens and unlike shares.
-func (s Sample) Unbounded() bool {
+// IsShare reports whether the values are shares or differences of shares, unlike counts and tokens.
+func (s Sample) IsShare() bool {
+	low, high := s.bounds()
+	return low >= -1 && high <= 1 && !s.unbounded()
+}
+
+// unbounded reports whether the values have no known limit, as with tokens and unlike shares.
+func (s Sample) unbounded() bool {
 	low, high := s.bounds()
 	return math.IsInf(high-low, 1) || slices.ContainsFunc(s.Values, func(value float64) bool { return value > high+resolution || value < low-resolution })
 }
 
 // limits gives the range that an interval allows for. Where there is no limit, twice the largest size seen stands in.
 func (s Sample) limits(m moments) (floor, ceiling float64) {
-	if !s.Unbounded() {
+	if !s.unbounded() {
 		floor, ceiling = s.bounds()
 		return min(floor, m.least), max(ceiling, m.most)
 	}
@@ -96,23 +102,24 @@ func Shared(samples ...Sample) []Sample {
 // Sum adds samples, each times its weight, on the instances that they share.
 func Sum(weights []float64, samples ...Sample) Sample {
 	samples = Shared(samples...)
-	sum := Sample{Instances: samples[0].Instances, Values: make([]float64, len(samples[0].Values)), Metric: samples[0].Metric}
+	sum := Sample{Instances: samples[0].Instances, Values: make([]float64, len(samples[0].Values)), Metric: samples[0].Metric, limit: new([2]float64)}
 	for i, s := range samples {
 		for j, value := range s.Values {
 			sum.Values[j] += weights[i] * value
 		}
 		low, high := s.bounds()
-		if s.Unbounded() {
+		if s.unbounded() {
 			high = math.Inf(1)
 		}
-		sum.low, sum.high = sum.low+min(weights[i]*low, weights[i]*high), sum.high+max(weights[i]*low, weights[i]*high)
+		sum.limit[0] += min(weights[i]*low, weights[i]*high)
+		sum.limit[1] += max(weights[i]*low, weights[i]*high)
 		sum.Signed, sum.Episodes = sum.Signed || s.Signed || weights[i] < 0, sum.Episodes.Join(s.Episodes)
 		if s.Metric != sum.Metric {
 			sum.Metric = ""
 		}
 	}
 	if IsGap(sum.Metric) { // gaps are seldom far below 0, so two of them differ as two scores do
-		sum.low, sum.high = -1, 1
+		sum.limit = &[2]float64{-1, 1}
 	}
 	for j, value := range sum.Values {
 		sum.Values[j] = Snap(value)

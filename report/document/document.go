@@ -47,6 +47,23 @@ type Table struct {
 	Columns []string
 	Parts   []Part
 	Notes   []string
+	// Aliases gives a column a second name, under which formats for programs repeat it.
+	Aliases map[string]string
+}
+
+// WithAliases returns a copy of the table in which each alias is a column, after the one that it repeats.
+func (t Table) WithAliases() Table {
+	var positions []int
+	var titles []string
+	for i, title := range t.Columns {
+		positions, titles = append(positions, i), append(titles, title)
+		if alias, has := t.Aliases[title]; has {
+			positions, titles = append(positions, i), append(titles, alias)
+		}
+	}
+	t = t.Select(positions)
+	t.Columns = titles
+	return t
 }
 
 // Heading is the table's title with its scope.

@@ -46,6 +46,7 @@ func JSON(out io.Writer, d document.Document) error {
 	for _, s := range d.Sections {
 		var tables []object
 		for _, t := range s.Tables {
+			t = t.WithAliases()
 			var rows []object
 			for _, part := range t.Parts {
 				for _, cells := range part.Rows {
@@ -115,6 +116,7 @@ func CSV(out io.Writer, d document.Document) error {
 		slices.Concat([]string{"world", "world_version", "split", "agent"}, settings, []string{"group", "against", "scope", "warning", "program", "date"}))
 	for _, s := range d.Sections {
 		for _, t := range s.Tables {
+			t = t.WithAliases()
 			for _, part := range t.Parts {
 				for _, cells := range part.Rows {
 					var labels []string

@@ -23,6 +23,9 @@ func (World) Sections() []report.Section {
 	}
 }
 
+// Limits implements analysis.Limiter.
+func (World) Limits(g *record.Group) map[string]int { return map[string]int{"experiments": g.Budget} }
+
 func reportStrategy(b *report.Builder) {
 	b.Grid(report.MeanOf("experiments", "experiments", 1), report.MeanOf("budget use", "budget_use", 3)).Table("Budget")
 	b.Grid(append(report.Means("coverage", "redundancy"), report.MeanOf("strong-clamp share", "strong_clamp_share", 3))...).Table("Choice of experiments",

@@ -1,10 +1,12 @@
 package plugin
 
 import (
+	"luca/record"
 	"luca/report"
 	"luca/report/analysis"
 	"luca/report/document"
 	"luca/world"
+	"luca/world/organism"
 )
 
 // Sections implements report.World, with the analyses of the LUCA paper.
@@ -23,6 +25,21 @@ func (World) Sections() []report.Section {
 		{ID: "vocabulary", Title: "Vocabulary and stance", Command: "luca run vocabulary", Build: reportVocabulary,
 			Intro: "The same organisms under real or invented gene names, with a prompt that permits or suppresses knowledge of biology."},
 	}
+}
+
+// Limits implements analysis.Limiter.
+func (World) Limits(g *record.Group) map[string]int { return map[string]int{"experiments": g.Budget} }
+
+// Floor implements report.Floor, with the figures of bench/shortcuts.
+func (World) Floor(c *report.Condition) string {
+	config := organism.NewConfig(c.Settings)
+	switch {
+	case config.Rescue && !config.Diagnose:
+		return "Where rescue is asked without a diagnosis, a blind search wins most of it."
+	case c.Ranking == world.Composite:
+		return "Composite pays much for predicting rest and for a blind search: `luca run --agent lottery` shows how much."
+	}
+	return "A policy that is trained to guess, and learns from no experiment, earns up to 0.2 at the default settings. Read a score near that as no evidence of skill."
 }
 
 func reportScores(b *report.Builder) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"luca/record"
 	"luca/report"
 	"luca/report/analysis"
 	"luca/report/document"
@@ -40,6 +41,17 @@ func (World) Sections() []report.Section {
 	}
 }
 
+// Limits implements analysis.Limiter.
+func (World) Limits(g *record.Group) map[string]int {
+	rounds, _ := strconv.Atoi(g.AllSettings()["rounds"])
+	return map[string]int{"experiments": g.Budget, "rounds_used": min(rounds, g.Budget)}
+}
+
+// Floor implements report.Floor, with the figure of BenchmarkBlindModels.
+func (World) Floor(*report.Condition) string {
+	return "A model that ignores the readings can earn about 0.08 on the easy tier. Read a score near that as nothing learnt."
+}
+
 var earned = report.MeanOf(world.Earned, world.Earned, 3)
 
 // along shows the score along a setting, and tests its last value against its first.
@@ -64,7 +76,12 @@ func reportLoops(b *report.Builder) {
 }
 
 func reportLadder(b *report.Builder) {
-	for _, s := range b.Series("genes") {
+	ladders := b.Series("genes")
+	if len(b.Conditions) == 1 { // as when an agent fell at the first size, and the run climbed no further
+		genes, _ := strconv.ParseFloat(b.Conditions[0].Settings["genes"], 64)
+		ladders = []report.Series{{Builder: b, Setting: "genes", Values: []float64{genes}}}
+	}
+	for _, s := range ladders {
 		scope, _ := s.Titles(s.Conditions, s.Setting)
 		t := document.Table{Title: "Reach", Scope: scope, Columns: []string{"agent", "n", "reach", "within sizes", "sizes", "smallest", "largest"}, Parts: []document.Part{{Rows: reaches(s)}}, Notes: []string{
 			"Reach is interpolated between the sizes at which the agent and " + reference + " share seeds, and n is the fewest seeds at any of them. Its interval runs from " +
