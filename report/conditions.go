@@ -177,7 +177,10 @@ func (s *results) valuesOf(g *record.Group) map[string]string {
 func (s *results) compare(a, b *Condition) int {
 	fixed, swept, names := 0, 0, 0
 	for _, f := range s.facets {
-		switch order := CompareValues(f, a.values[f.Name], b.values[f.Name]); {
+		if a.values[f.Name] == b.values[f.Name] {
+			continue
+		}
+		switch order := cmp.Or(CompareValues(f, a.value(f.Name), b.value(f.Name)), CompareValues(f, a.values[f.Name], b.values[f.Name])); {
 		case f.Sweep != nil:
 			swept = cmp.Or(order, swept)
 		case f.Choices != nil && slices.Contains(slices.Concat(a.redundant, b.redundant), f.Name):
@@ -212,7 +215,11 @@ func (s *results) orderAgents() {
 	places, counts := map[string]float64{}, map[string]float64{}
 	for _, c := range s.conditions {
 		for place, e := range c.Entries {
-			places[e.Label()] += (float64(place) + 0.5) / float64(len(c.Entries))
+			share := (float64(place) + 0.5) / float64(len(c.Entries))
+			if e.mean.N == 0 { // which is last even where it is alone
+				share = 1
+			}
+			places[e.Label()] += share
 			counts[e.Label()]++
 		}
 	}
@@ -241,6 +248,21 @@ func (c *Condition) apartFrom(facet string) map[string]string {
 		values[name] = unset
 	}
 	return values
+}
+
+// value gives a facet's value, with the world's own choice in place of one that is unset.
+func (c *Condition) value(facet string) string {
+	switch {
+	case c.values[facet] != unset:
+		return c.values[facet]
+	case facet == "budget":
+		return strconv.Itoa(c.Entries[0].Budget)
+	}
+	return cmp.Or(c.Settings[facet], unset)
+}
+
+func (c *Condition) has(facet, value string) bool {
+	return c.values[facet] == value || c.Settings[facet] == value || c.value(facet) == value
 }
 
 // Entry finds an agent by its label, or returns nil.

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"luca/internal/plain"
@@ -27,8 +26,16 @@ func (p Pair) Difference(score string) analysis.Sample {
 	return p.First.Sample(score).Minus(p.Second.Sample(score))
 }
 
+// label names both sides, and gives only once the settings that their labels share in full.
 func (p Pair) label() string {
-	return strings.Join(distinct([]string{p.First.Label(), p.Second.Label()}), " − ")
+	first, second := p.First.Label(), p.Second.Label()
+	if first == second {
+		return first
+	}
+	if name, settings, has := strings.Cut(first, " ("); has && strings.HasSuffix(second, " ("+settings) {
+		first = name
+	}
+	return first + " − " + second
 }
 
 // Across pairs each agent with itself, under two values of a setting and all else equal.
@@ -49,10 +56,6 @@ func (b *Builder) Across(setting, first, second string) Contrast {
 }
 
 // has reports whether a facet has a value, as titles show it or as the record holds it.
-func (c *Condition) has(facet, value string) bool {
-	return c.values[facet] == value || c.Settings[facet] == value || facet == "budget" && strconv.Itoa(c.Entries[0].Budget) == value
-}
-
 // having keeps the pairs of which both sides have a score.
 func (c Contrast) having(score string) Contrast {
 	c.Pairs = filter(c.Pairs, func(p Pair) bool { return p.First.Has(score) && p.Second.Has(score) })

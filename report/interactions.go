@@ -38,6 +38,15 @@ func (b *Builder) factors(c Contrast) (factors []factor) {
 	return factors
 }
 
+// title names the level of some pairs, by the world's own choice if it is one that was left unset.
+func (f factor) title(pairs []Pair) string {
+	level := f.level(pairs[0])
+	if values := distinct(collect(pairs, func(p Pair) string { return p.First.Condition.value(f.Name) })); !f.ofAgent && len(values) == 1 {
+		level = values[0]
+	}
+	return f.Name + "=" + plain.Shorten(level, maxName)
+}
+
 // fixes reports whether a factor's level settles that of another of its kind, as a model may settle its endpoint.
 func (f factor) fixes(other factor, pairs []Pair) bool {
 	return f.ofAgent == other.ofAgent && !slices.ContainsFunc(groupBy(pairs, f.level), func(alike []Pair) bool { return len(groupBy(alike, other.level)) > 1 })
@@ -73,7 +82,7 @@ func interactions(questions []question) document.Section {
 				for i, pairs := range levels {
 					cell := document.Mean(effects[i], digits)
 					means = append(means, cell.Estimate.Value)
-					part.Rows = append(part.Rows, []document.Cell{document.Label(f.Name + "=" + plain.Shorten(f.level(pairs[0]), maxName)), document.Count(len(pairs)), cell.N(), cell})
+					part.Rows = append(part.Rows, []document.Cell{document.Label(f.title(pairs)), document.Count(len(pairs)), cell.N(), cell})
 				}
 				// Two options of two levels each have one interaction, whichever is called the effect.
 				cells := key(slices.Sorted(slices.Values([]string{c.option, f.Name}))) + key(analysis.Average(effects...).Episodes.Groups)

@@ -14,10 +14,10 @@ func TestBackwardsIsPairedAndTestedAgainstTheControl(t *testing.T) {
 	unscore(e.add(group("model", "variant=backwards"), 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0, 1)[7], record.Skipped)
 	e.add(group("heuristic"), 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5)
 	e.add(group("heuristic", "variant=backwards"), 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4)
-	// Seven of seven differences in one direction give p = 2/2⁷, and Friedman's χ² is 7.
+	// Seven of seven differences in one direction give p = 2/2⁷, and no test of their signs can give less.
 	expect(t, e.section(t, "backwards"),
 		"model 7 0.900 0.300 +0.600 […] 0.016 0.016", "heuristic 8 0.500 0.400 +0.100 […] 0.008 0.016",
-		"model 7 heuristic +0.500 […] 0.016 0.016", "2 7 0.008")
+		"model 7 heuristic +0.500 […] 0.016 0.016", "2 7 0.016")
 }
 
 func TestVocabularyAndStanceEachHoldTheOtherFixed(t *testing.T) {
@@ -84,13 +84,29 @@ func TestTheOverviewHasAColumnForEachCondition(t *testing.T) {
 		"agent n easy hard", "a 2 1.000 […] 0.500 […] n=1", "b 2 0.000 […] –", "No mean includes the 1 episode in error…", "Methods. …")
 }
 
+func TestADefaultIsShownByItsValueBesideOthers(t *testing.T) {
+	var e episodes
+	for _, budget := range []string{"budget=12", "budget=8", "budget=4"} {
+		e.add(group("a", "world=circuit", budget), 1)
+	}
+	expect(t, e.section(t, "overview"), "agent n budget=4 budget=8 budget=12")
+}
+
+func TestAnAgentWithNoScoreComesLast(t *testing.T) {
+	var e episodes
+	e.add(group("first"), 1)
+	e.add(group("second"), 0)
+	unscore(e.add(group("absent", "tier=hard"), 0)[0], record.Unfinished)
+	expect(t, e.section(t, "overview"), "first …", "second …", "absent …")
+}
+
 func TestScalingDrawsOnlyAgentsWithSeveralSizes(t *testing.T) {
 	var e episodes
 	e.add(group("grower"), 1)
 	e.add(group("grower", "genes=40"), 1)
 	e.add(group("bystander"), 1)
 	section, _ := e.report().Section("scaling")
-	if svg := string(section.Figures[0].SVG()); !strings.Contains(svg, "grower") || strings.Contains(svg, "bystander") {
+	if svg := string(section.Figures[0].SVG()); !strings.Contains(svg, "grower") || strings.Contains(svg, "bystander") || !strings.Contains(section.Figures[0].Caption, "left out") {
 		t.Error(svg)
 	}
 }

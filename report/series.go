@@ -42,9 +42,13 @@ func (s Series) Draw(name, caption string, grids ...Grid) {
 		scope += "; " + differentSeeds
 	}
 	entries := filter(s.Entries(), func(e *Entry) bool { return e.mean.N > 0 })
-	chart := figure.Lines{Axis: s.Setting, Sizes: s.Values, Series: filter(s.labelsOf(entries), func(label string) bool {
+	agents := s.labelsOf(entries)
+	chart := figure.Lines{Axis: s.Setting, Sizes: s.Values, Series: filter(agents, func(label string) bool {
 		return len(filter(entries, func(e *Entry) bool { return e.Label() == label })) > 1 // one point makes no line
 	})}
+	if len(chart.Series) < len(agents) {
+		caption += " Agents with only one point are left out, and are in the table."
+	}
 	for _, g := range grids {
 		for i, title := range g.titles {
 			points := collect(chart.Series, func(agent string) []figure.Point {

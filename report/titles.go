@@ -58,7 +58,7 @@ func (n naming) title(c *Condition) string {
 			words = append(words, value)
 		case value == unset && len(n.varying) > 1:
 		case f.Sweep != nil || len(n.varying) <= maxSpelt || !isDefault(f, value):
-			words = append(words, spell(f.Name, value))
+			words = append(words, spell(f.Name, c.value(f.Name)))
 		}
 	}
 	if c.prompt != "" {

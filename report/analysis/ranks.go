@@ -44,31 +44,6 @@ func Wilcoxon(differences []float64) float64 {
 	return min(1, math.Ldexp(2*tail, -len(nonzero)))
 }
 
-// Friedman is the p of the test that no sample tends to exceed the others, on
-// the n instances that all share. It is the chi-squared form, corrected for ties.
-func Friedman(samples []Sample) (p float64, n int) {
-	samples = Shared(samples...)
-	k, n := len(samples), len(samples[0].Values)
-	sums, row := make([]float64, k), make([]float64, k)
-	var within, between float64
-	for i := range n {
-		for j, s := range samples {
-			row[j] = s.Values[i]
-		}
-		for j, rank := range ranks(row) {
-			rank -= float64(k+1) / 2
-			sums[j], within = sums[j]+rank, within+rank*rank
-		}
-	}
-	for _, sum := range sums {
-		between += sum * sum
-	}
-	if within == 0 {
-		return 1, n
-	}
-	return distuv.ChiSquared{K: float64(k - 1)}.Survival(float64(k-1) * between / within), n
-}
-
 // Holm adjusts p-values so that the chance of any false finding among them is at most the level.
 func Holm(ps []float64) []float64 {
 	adjusted, floor := make([]float64, len(ps)), 0.0

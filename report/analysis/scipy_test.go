@@ -13,7 +13,6 @@ import (
 
 type reference struct {
 	A, B                     []float64
-	Samples                  [][]float64
 	P, R, Rho, Low, High, SD float64
 }
 
@@ -109,19 +108,6 @@ func TestSignFlipAgreesWithSciPy(t *testing.T) {
 		near(t, "p", analysis.SignFlip(analysis.Differences(c.A)), c.P, tolerance+1./(1<<14))
 	}
 	near(t, "p of no difference", analysis.SignFlip(analysis.Differences(make([]float64, 20))), 1, 0)
-}
-
-func TestFriedmanAgreesWithSciPy(t *testing.T) {
-	for _, c := range fromSciPy(t, "friedman") {
-		var samples []analysis.Sample
-		for _, values := range c.Samples {
-			samples = append(samples, onSeeds(values...))
-		}
-		p, _ := analysis.Friedman(samples)
-		near(t, "p", p, c.P, 1e-9*c.P)
-	}
-	p, _ := analysis.Friedman([]analysis.Sample{onSeeds(1, 0), onSeeds(1, 0)})
-	near(t, "p where all tie", p, 1, 0)
 }
 
 func TestSpreadAgreesWithNumPy(t *testing.T) {

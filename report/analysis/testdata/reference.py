@@ -56,10 +56,6 @@ def correlation(a: Any, b: Any) -> dict[str, Any]:
     return {"a": list(a), "b": list(b), "r": r.statistic, "low": low, "high": high, "rho": spearman}
 
 
-def friedman(samples: list[Any]) -> dict[str, Any]:
-    return {"samples": [list(s) for s in samples], "p": stats.friedmanchisquare(*samples).pvalue}
-
-
 def spread(a: Any) -> dict[str, Any]:
     return {"a": list(a), "b": list(np.quantile(a, [0, 0.25, 0.5, 0.75, 1])), "sd": a.std()}
 
@@ -75,7 +71,6 @@ cases = {
     "gaffke": [gaffke(sixths(20, 0.9)), gaffke(sixths(10, 0.5)), gaffke(uniform(30) ** 3)],
     "difference": [difference((sixths(n, 0.8) - sixths(n, 0.6)).round(6)) for n in (20, 60, 320)],
     "correlation": [correlation(a, (a + 2 * sixths(len(a), 0.3)).round(6)) for a in (sixths(20, 0.5), uniform(9))],
-    "friedman": [friedman([sixths(20, 0.5 + 0.04 * i) for i in range(k)]) for k in (3, 6)],
     "sign_flip": [sign_flip(sixths(n, 0.75) - sixths(n, 0.65)) for n in (5, 12, 40, 120)],
     "spread": [spread(uniform(n)) for n in (1, 2, 10, 21)],
 }

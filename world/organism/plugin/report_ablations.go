@@ -30,7 +30,7 @@ func reportBackwards(b *report.Builder) {
 		b.Add(t)
 
 		t = b.PairTable(c, "Agent × direction interaction", []string{"agents", "n", "p"}, func(pairs []report.Pair) [][]document.Cell { return interaction(pairs, score) })
-		t.Notes = []string{"Friedman's test on the agents' paired differences, over the n seeds that all of them have in both directions."}
+		t.Notes = []string{"A permutation test that the agents' paired differences have one mean, over the n seeds that all of them have in both directions."}
 		b.Add(t)
 	}
 }
@@ -59,9 +59,9 @@ func interaction(pairs []report.Pair, score string) [][]document.Cell {
 	if len(differences) < 2 {
 		return nil
 	}
-	p, n := analysis.Friedman(differences)
+	n := len(analysis.Shared(differences...)[0].Values)
 	if n == 0 {
 		return nil
 	}
-	return [][]document.Cell{{document.Count(len(differences)), document.Count(n), document.P(p)}}
+	return [][]document.Cell{{document.Count(len(differences)), document.Count(n), document.P(analysis.Interaction(differences...))}}
 }
