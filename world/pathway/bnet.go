@@ -20,21 +20,27 @@ const (
 
 var (
 	// lineShape splits a gene from its rule, as files, spreadsheets and models write them.
-	lineShape = regexp.MustCompile(`(?s)^"?([^\s",;:=<*]+)"?\*?\s*(?:<-|:=|[,;:=\t])\s*(.*)$`)
-	// preamble matches the header, and the fence of a Markdown code block.
-	preamble = regexp.MustCompile(`(?i)^("?targets?"?[\s,;]+"?(factors?|functions?)"?|\x60{3}\w*)$`)
+	lineShape = regexp.MustCompile(`(?s)^"? ?([^\s",;:=<*]+)(?: ?")?\*?\s*(?:<-|:=|[,;:=\t])\s*(.*)$`)
+	// header matches the titles of the two columns, which would otherwise pass for a gene that follows a signal.
+	header = regexp.MustCompile(`(?i)^[" ]*(target|gene|node|variable|name)s?[\s",;:=]+((update|boolean|logic)[ _])?(factor|function|rule|formula|expression|regulator)s?[" ]*$`)
+	// fence matches the start or the end of a Markdown code block.
+	fence = regexp.MustCompile("^```\\w*$")
 )
 
-// lines yields each line that says something, with its number and without its comment.
+// lines yields each line that says something, with its number and without its comment. The first can be a header.
 func lines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		number := 0
+		number, said := 0, 0
 		for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 			number++
 			line, _, _ = strings.Cut(line, "#")
 			line = strings.TrimRight(strings.Join(strings.FieldsFunc(line, isPlainSpace), " "), ",;\t ")
 			line = strings.TrimSpace(line)
-			if strings.Trim(line, `",; `) != "" && !preamble.MatchString(line) && !yield(number, line) {
+			if strings.Trim(line, `",; `) == "" || fence.MatchString(line) {
+				continue
+			}
+			said++
+			if (said > 1 || !header.MatchString(line)) && !yield(number, line) {
 				return
 			}
 		}
@@ -45,11 +51,14 @@ func isPlainSpace(r rune) bool { return r == ' ' || r == '\u00a0' }
 
 // splitLine reads a line such as "G1, S1 and not G2".
 func splitLine(line string) (Rule, error) {
+	if header.MatchString(line) {
+		return Rule{}, fmt.Errorf("%.60q is a header, which must come first: remove it, or begin the lines above it with # if they are comments", line)
+	}
 	parts := lineShape.FindStringSubmatch(line)
 	if parts == nil {
 		return Rule{}, fmt.Errorf(`%.60q is not a gene and its rule: write a line such as "A, B & !C", or begin it with # if it is a comment`, line)
 	}
-	return Rule{parts[1], strings.Trim(parts[2], `"`)}, nil
+	return Rule{parts[1], strings.Trim(parts[2], `" `)}, nil
 }
 
 // ParseFile reads a network in the .bnet format. Its genes are numbered in the order of their lines.
@@ -90,6 +99,8 @@ func (f *file) find(name string) (int, error) {
 	}
 	_, isConstant := ParseConstant(name)
 	switch {
+	case strings.Trim(name, "0123456789.") == "":
+		return 0, fmt.Errorf("%.40q cannot be a name, since it is a number: put a letter in it, or write 0 or 1 for a constant", name)
 	case isConstant || isOperator(name) || len(name) > maxNameBytes || strings.TrimFunc(name, inWord) != "":
 		return 0, fmt.Errorf("%.40q cannot be a name: use up to %d letters, digits, dots and underscores, and no operator or constant", name, maxNameBytes)
 	case len(f.nodes) == MaxGenes+MaxSignals:
