@@ -94,6 +94,9 @@ func (c Call) meaning() Call {
 
 // Differ compares two values as JSON. It passes over their spelling, which a tool that an export went through may have changed.
 func Differ(x, y any) bool {
+	if reflect.DeepEqual(x, y) {
+		return false
+	}
 	first, second := Encode(x), Encode(y)
 	if bytes.Equal(first, second) {
 		return false

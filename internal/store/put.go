@@ -53,7 +53,7 @@ func encode(r *record.Record) *encoded {
 		id: r.ID, group: text(r.Group), prompt: r.Prompt, ending: r.Ending, detail: r.Detail,
 		scores: text(r.Scores), measures: text(r.Measures), traits: text(r.Traits), meta: text(r.Meta),
 		instance: r.Instance, repeat: r.Repeat, status: r.Status,
-		transcript: pack(record.Encode(r.Transcript)), file: r.FileContent,
+		transcript: pack(encodeTranscript(r.Transcript)), file: r.FileContent,
 	}
 }
 

@@ -67,6 +67,18 @@ func (db *DB) Status(id string) (status record.Status, err error) {
 	return status, err
 }
 
+// Finished says which of the ids have final records.
+func (db *DB) Finished(ids []string) (map[string]bool, error) {
+	finished := map[string]bool{}
+	return finished, db.each("SELECT id, status FROM episodes WHERE id IN (SELECT value FROM json_each(?))", []any{string(record.Encode(ids))}, func(rows *sql.Rows) error {
+		var id string
+		var status record.Status
+		err := rows.Scan(&id, &status)
+		finished[id] = status.Final()
+		return err
+	})
+}
+
 const (
 	summaryColumns = "e.id, e.seed, e.file, e.repeat, e.status, e.ending, e.detail, e.scores, e.measures, e.traits, e.meta, a.summary"
 	selectSummary  = "SELECT " + summaryColumns + " FROM episodes e LEFT JOIN audits a USING (seq) "
@@ -117,7 +129,10 @@ func scanRecord(rows *sql.Rows, g storedGroup, wanted func(*record.Summary) bool
 		return nil, err
 	}
 	r := &record.Record{Summary: *summary, Prompt: g.prompt}
-	err = unpackJSON(transcript, &r.Transcript)
+	text, err := unpack(transcript)
+	if err == nil {
+		err = decodeTranscript(text, &r.Transcript)
+	}
 	if err == nil && r.Audit != nil {
 		err = unpackJSON(steps, &r.Audit.Steps)
 	}
