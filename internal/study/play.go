@@ -16,7 +16,7 @@ func (r *run) play(ctx context.Context, j job) error {
 	status, err := read(r, r.db.Status, j.id)
 	if err != nil {
 		return err
-	} else if status.Final() {
+	} else if status.Final() { // as a merge may have made it, while the job waited
 		r.Observer.Ended(nil)
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"sync"
 
 	"luca/internal/store"
@@ -108,13 +109,45 @@ func (r *run) playAll(playing, starting context.Context, cells []*cell) {
 	workers.Wait()
 }
 
-func (s *Study) enqueue(ctx context.Context, cells []*cell, lanes map[string]chan job) {
-	for j := range s.jobs(cells) {
-		select {
-		case lanes[j.player.Lane.Name] <- j:
-		case <-ctx.Done():
-			return
+// enqueue hands out the jobs that have no final record. One query for many is what makes resuming quick.
+func (r *run) enqueue(ctx context.Context, cells []*cell, lanes map[string]chan job) {
+	for jobs := range batches(r.jobs(cells), 256) {
+		ids := make([]string, len(jobs))
+		for i, j := range jobs {
+			ids[i] = j.id
 		}
+		finished, err := r.db.Finished(ids)
+		if err != nil {
+			r.abort(err)
+		}
+		for _, j := range jobs {
+			if ctx.Err() != nil {
+				return
+			} else if finished[j.id] {
+				r.Observer.Ended(nil)
+				continue
+			}
+			select {
+			case lanes[j.player.Lane.Name] <- j:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+func batches[T any](items iter.Seq[T], size int) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		var batch []T
+		for item := range items {
+			if len(batch) == size {
+				if !yield(batch) {
+					return
+				}
+				batch = nil
+			}
+			batch = append(batch, item)
+		}
+		yield(batch)
 	}
 }
 
