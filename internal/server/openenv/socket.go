@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"math"
 	"net/http"
 	"runtime/debug"
 	"sync"
@@ -31,7 +32,8 @@ type socket struct {
 	ctx     context.Context // which closes it
 	hangUp  func()
 	idle    *awake.Timer
-	turn    sync.Mutex // held from a message's reading to its reply
+	relief  *time.Timer // starts another reader
+	turn    sync.Mutex  // held from a message's reading to its reply
 }
 
 func (e *Env) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -49,6 +51,8 @@ func (e *Env) serveSocket(w http.ResponseWriter, r *http.Request) {
 	s := &socket{conn: conn, session: session}
 	s.ctx, s.hangUp = context.WithCancel(e.ctx)
 	s.idle = awake.AfterFunc(e.pool.Idle(), s.hangUp)
+	s.relief = time.AfterFunc(math.MaxInt64, s.serve)
+	s.relief.Stop()
 	context.AfterFunc(s.ctx, func() {
 		s.idle.Stop()
 		detach() // first, so that a client that has closed finds its episode stored
@@ -89,7 +93,7 @@ func (s *socket) serveOne() bool {
 
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	relief := time.AfterFunc(patience, s.serve)
+	s.relief.Reset(patience)
 	s.idle.Stop()
 	var reply []byte
 	if refused {
@@ -104,7 +108,7 @@ func (s *socket) serveOne() bool {
 		s.idle.Stop()
 		s.hangUp()
 	}
-	return relief.Stop() && open
+	return s.relief.Stop() && open
 }
 
 // answer does what net/http does for a request: a bug that one client meets
