@@ -134,6 +134,9 @@ func (l *lab) visit(status int, path string, form ...string) (at, page string) {
 	if policy := response.Header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 		l.t.Errorf("%s has the policy %q", path, policy)
 	}
+	if strings.Contains(string(body), "The calls are not charted") {
+		l.t.Errorf("the view failed on %s", path)
+	}
 	return response.Request.URL.Path, string(body)
 }
 

@@ -124,3 +124,14 @@ func TestTheSharedPagesSpellNoWorldsWords(t *testing.T) {
 		}
 	}
 }
+
+// A view's failure fails any visit.
+func TestEveryBuiltInAgentCanBeRead(t *testing.T) {
+	l := newLab(t)
+	l.luca("run --world pathway --genes 3,5 --seeds 0-2")
+	l.luca("run --world circuit --budget 0,8 --seeds 0")
+	l.luca("audit")
+	for _, r := range l.records("") {
+		l.expect(ok, "/episodes/"+r.ID+"?beside="+r.ID, `id="other-transcript"`, "the truth")
+	}
+}

@@ -31,7 +31,7 @@ var views = sync.OnceValue(func() map[string]*worldView {
 })
 
 func parse(files fs.FS, funcs template.FuncMap) *template.Template {
-	t := template.New("").Funcs(view.Funcs).Funcs(funcs)
+	t := template.New("").Option("missingkey=zero").Funcs(view.Funcs).Funcs(funcs)
 	return template.Must(t.Parse(string(view.Concat(".html", view.Shared, files))))
 }
 
@@ -63,8 +63,10 @@ func execute(t *template.Template, name string, data any) (template.HTML, error)
 		return "", nil
 	}
 	var html bytes.Buffer
-	err := t.ExecuteTemplate(&html, name, data)
-	return template.HTML(html.String()), err
+	if err := t.ExecuteTemplate(&html, name, data); err != nil {
+		return "", err
+	}
+	return template.HTML(html.String()), nil
 }
 
 // isMain reports whether a world's view puts a setting first.
