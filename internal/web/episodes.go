@@ -74,14 +74,7 @@ func (s search) find(x *index, open plays) (found []*analysis.Pool, withheld int
 	if err != nil {
 		return nil, 0, err
 	}
-	pools := slices.Clone(x.Pools)
-	for i := 0; i < len(pools) && len(open) > 0; i++ { // before any narrowing, whose outcome would tell
-		all := pools[i]
-		pools[i] = all.Where(func(e *analysis.Episode) bool { return open.spoiledBy(all.Group, e.ID, e.Seed) == nil })
-		if f.Group(all.Group) {
-			withheld += len(all.Episodes) - len(pools[i].Episodes)
-		}
-	}
+	pools, withheld := open.withhold(x.Pools, f)
 	if selection := analysis.ParseSelection(query); len(selection.Only)+len(selection.Paired) > 0 {
 		pools = selection.Pick(pools)
 	}
@@ -233,7 +226,7 @@ func (l *Lab) episodes(w http.ResponseWriter, r *http.Request) error {
 	query, open := asControls(r.URL.Query()), l.plays()
 	s, p := newSearch(query), page{Title: "Episodes", Tab: "episodes", Filter: shared(query)}
 	err := l.index.read(func() error {
-		p.Version = l.index.version + open.version()
+		p.Version = l.index.version + open.ids()
 		if unchanged(w, r, p.Version) {
 			return nil
 		}

@@ -21,7 +21,7 @@ import (
 type listing struct {
 	episodes, seeds int
 	values          []float64
-	sums            map[string]float64 // of those, by agent
+	sums            map[string]float64 // of those, by agent and condition
 }
 
 func (l *lab) list(url string) (found listing) {
@@ -29,12 +29,12 @@ func (l *lab) list(url string) (found listing) {
 	found.sums = map[string]float64{}
 	for url != "" {
 		page := l.expect(ok, url)
-		for _, row := range matches(`(?s)<tr id="row-.*?>([^<]*)</a>.*?<td>(.*?)</td>.*?seed </span>(.*?)<`, page) {
+		for _, row := range matches(`(?s)<tr id="row-.*?>([^<]*)</a>.*?<td>(.*?)</td>(.*?)seed </span>(.*?)<`, page) {
 			found.episodes++
-			seeds[row[2]] = true
+			seeds[row[3]] = true
 			for _, value := range matches(`class="number">(.*?)<`, row[1]) {
 				found.values = append(found.values, parse(value[0]))
-				found.sums[row[0]] += parse(value[0])
+				found.sums[row[0]+row[2]] += parse(value[0])
 			}
 		}
 		url = ""
@@ -59,7 +59,9 @@ func TestEachNumberLeadsToItsEpisodes(t *testing.T) {
 	l := newLab(t)
 	l.luca("run --tier hard --mode disease --genes 10 --agent random,causal-sweep --seeds 0-3")
 	l.luca("run --world circuit --agent classical,random --seeds 0-2")
+	l.luca("run --world pathway --genes 4,6 --agent bayes,random --seeds 0-1")
 	l.luca("audit")
+	l.luca("run --world pathway --genes 6 --rounds 1,8 --feedback 0,0.25 --agent random --seeds 0-1")
 	l.store(l.begin("failed", "model", episode.Secret{}).End(errors.New("the provider is away")))
 	for i, name := range []string{"model", "other"} {
 		r := l.begin("priced"+name, name, episode.Secret{}).End(nil)

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"luca/episode"
+	"luca/internal/filter"
 	"luca/internal/pool"
 	"luca/record"
+	"luca/report/analysis"
 	"luca/view"
 	"luca/world"
 )
@@ -61,6 +63,30 @@ func (open plays) spoiledBy(g *record.Group, id string, seed int64) *play {
 		}
 	}
 	return nil
+}
+
+// withhold leaves out the episodes that could spoil a play, and counts those of the groups that pass the filter.
+// It comes before any narrowing within a group, whose outcome would tell.
+func (open plays) withhold(pools []*analysis.Pool, f *filter.Filter) (kept []*analysis.Pool, withheld int) {
+	if len(open) == 0 {
+		return pools, 0
+	}
+	for _, all := range pools {
+		rest := all.Where(func(e *analysis.Episode) bool { return open.spoiledBy(all.Group, e.ID, e.Seed) == nil })
+		kept = append(kept, rest)
+		if f.Group(all.Group) {
+			withheld += len(all.Episodes) - len(rest.Episodes)
+		}
+	}
+	return kept, withheld
+}
+
+// ids changes when what is withheld may have.
+func (open plays) ids() (ids string) {
+	for _, p := range open {
+		ids += p.ID
+	}
+	return record.Digest([]byte(ids))
 }
 
 // findPlay returns the play that a request names. If that has ended, it leads to the stored episode and returns nil.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,6 +19,8 @@ func TestPlayGivesNothingAway(t *testing.T) {
 	l := newLab(t)
 	l.luca("run --tier medium --agent random --seeds 7,8")
 	spoilers := l.records("--seeds 7") // the healthy one has the same network
+	diagnoses, fault := "/?section=diagnosis&seeds=7", string(decode[organism.Truth](t, l.records("--seeds 7 --mode disease")[0].Truth).Fault.Type)
+	l.expect(ok, diagnoses, fault)
 
 	chosen, _ := l.visit(ok, "/play", disease, "seed=7")
 	for _, id := range []string{spoilers[0].ID, spoilers[1].ID} {
@@ -27,7 +30,11 @@ func TestPlayGivesNothingAway(t *testing.T) {
 		l.expect(http.StatusConflict, "/episodes/"+l.records("--seeds 8")[0].ID+"?beside="+id, "withheld")
 	}
 	l.expect(ok, "/episodes", ">2 found", "2 more are withheld")
+	if page := l.expect(ok, diagnoses, "0 of 4 episodes", "withheld"); strings.Contains(page, fault) {
+		t.Errorf("the results of the seed in play name its fault, %s", fault)
+	}
 	l.visit(ok, chosen, "step=1&tool=end_episode")
+	l.expect(ok, diagnoses, fault)
 	l.expect(ok, "/episodes/"+spoilers[0].ID+"/organism")
 
 	path, _ := l.visit(ok, "/play", disease)
@@ -62,6 +69,26 @@ func TestPlayGivesNothingAway(t *testing.T) {
 	}
 	if status, _ := lucatest.Request(t, "GET", l.URL+stored, ""); status != http.StatusUnauthorized {
 		t.Errorf("without the token, an episode answers %d", status)
+	}
+}
+
+// Two seeds have different answers, so what their pages have in common cannot come from those.
+func TestAPageInPlayShowsOnlyWhatTheToolsReturned(t *testing.T) {
+	l := newLab(t)
+	// What differs by right: the episode's id, and the readings.
+	own := regexp.MustCompile(`data-version=".*?"|(?s:<section class="card" id="log">.*?</section>|<p id="latest">.*?</p>|<svg viewBox="0 0 200 190".*?</svg>)`)
+	for settings, move := range map[string]string{
+		"world=circuit": "tool=run_experiment&action_id=clamp-u-0", "world=pathway&set:tier=easy&set:feedback=0.5": "tool=run_experiments&plate=S1",
+	} {
+		var pages []string
+		for seed := range 2 {
+			path, before := l.visit(ok, "/play", settings, fmt.Sprint("name=script&seed=", seed))
+			_, after := l.visit(ok, path, "step=1", move)
+			pages = append(pages, own.ReplaceAllString(before+after, ""))
+		}
+		if pages[0] != pages[1] {
+			t.Errorf("with %s, the pages tell two seeds apart:\n%s\n%s", settings, pages[0], pages[1])
+		}
 	}
 }
 

@@ -27,6 +27,7 @@ const patience = 100 * time.Millisecond
 type rendering struct {
 	version           string
 	episodes, matched int           // in the database, and of those by the filter
+	withheld          int           // from an episode in play
 	html              template.HTML // empty if there is nothing to show
 	err               error
 }
@@ -93,13 +94,15 @@ func (l *Lab) results(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	p := l.sections.get(with(id, query), func() *renderer { return new(renderer) })
-	e, err := p.get(r.Context(), l.jobs, version, func() *rendering { return l.compose(id, f, query) })
-	if err != nil || unchanged(w, r, e.version) {
+	// An earlier rendering may stand in, but never one from before a play began.
+	open := l.plays()
+	p := l.sections.get(open.ids()+with(id, query), func() *renderer { return new(renderer) })
+	e, err := p.get(r.Context(), l.jobs, version, func() *rendering { return l.compose(id, f, query, open) })
+	if err != nil || unchanged(w, r, e.version+open.ids()) {
 		return err
 	}
-	body["HTML"], body["Episodes"], body["Matched"] = e.html, e.episodes, e.matched
-	return render(w, http.StatusOK, "results", page{Title: "Results", Tab: "results", Filter: query, Version: e.version, Body: body})
+	body["HTML"], body["Episodes"], body["Matched"], body["Withheld"] = e.html, e.episodes, e.matched, e.withheld
+	return render(w, http.StatusOK, "results", page{Title: "Results", Tab: "results", Filter: query, Version: e.version + open.ids(), Body: body})
 }
 
 // sectionLinks leaves out the sections of worlds that have no episodes, or that the filter rules out.
@@ -122,11 +125,12 @@ func (x *index) sectionLinks(sections []report.Section, current string, query ur
 	return links
 }
 
-func (l *Lab) compose(id string, f *filter.Filter, query url.Values) *rendering {
+func (l *Lab) compose(id string, f *filter.Filter, query url.Values, open plays) *rendering {
 	e, x := new(rendering), l.index
 	e.err = x.read(func() error {
-		pools := pick(f, x.Pools)
-		e.version, e.episodes, e.matched = x.version, count(x.Pools), count(pools)
+		kept, withheld := open.withhold(x.Pools, f)
+		pools := pick(f, kept)
+		e.version, e.episodes, e.matched, e.withheld = x.version, count(x.Pools), count(pools), withheld
 		// With no Fetch, a sample run is a link, and so is withheld like any episode.
 		section, err := report.New(pools).Section(id)
 		if err == nil && !section.Empty() {
