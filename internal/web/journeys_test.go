@@ -2,7 +2,6 @@ package web_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,14 +14,13 @@ import (
 	"luca/view"
 	"luca/world/circuit"
 	"luca/world/organism"
-	"luca/world/pathway"
 )
 
 func TestInChromium(t *testing.T) {
 	browser := startChromium(t)
 	for name, journey := range map[string]func(*tab){
-		"disease": playDisease, "circuit": playCircuit, "pathway": playPathway, "markup": readMarkup,
-		"slips": slipsCostNothing, "typing": typedNames, "two tabs": twoTabs, "restart": restartInPlay, "failing database": databaseFailsAtEnd,
+		"disease": playDisease, "circuit": playCircuit, "pathway": playPathway, "pathway slips": pathwaySlips, "markup": readMarkup,
+		"slips": slipsCostNothing, "typing": typedNames, "two tabs": twoTabs, "restart": restartInPlay, "failing database": databaseFails,
 		"false start": falseStart, "filters": filtersStay, "stale": staleNumbersSaySo, "sign in": signIn,
 		"namesakes": namesakesAreToldApart, "treatment": treatmentIsTheOneScored, "evidence": evidenceMatchesVerdict,
 		"own task": pagesSpeakOfTheirOwnTask, "drawing": drawingOwnsUpToMissingGenes,
@@ -156,60 +154,6 @@ func playCircuit(b *tab) {
 	b.sees("#peers", "no-experiments")
 	b.findInResults()
 	b.sees("#call-5", "Experiment 4 x = −1")
-}
-
-// playPathway builds a plate by mouse and by keyboard, and submits the truth but for one gene.
-func playPathway(b *tab) {
-	path, _ := b.visit(ok, "/play", "world=pathway&name=scout&seed=2&set:tier=easy")
-	b.visit(ok, path, "step=1&tool=end_episode")
-	truth := decode[pathway.Truth](b.t, b.records("")[0].Truth)
-	b.start("pathway", 2)
-	b.click("#run")
-	b.sees("#complaint", "at least one experiment")
-	for _, cell := range []string{"S1 in row 1", "G2 in row 1", "G2 in row 1", "G3 in row 2"} {
-		b.click(fmt.Sprintf("#editor [aria-label=%q]", cell))
-	}
-	b.is(query("#plate")+".value", "S1 G2=0\nG3=1")
-	b.click("#run")
-	b.sees("#budget", "14")
-	b.sees("#round-1", "S1 G2=0")
-	b.until(`document.querySelectorAll("#editor tbody tr").length == 1`)
-	b.write("#plate", "s2, G1 = off\nG99\nG1 G2 G3 G4")
-	b.is(query(`#editor [aria-label="G1 in row 1"]`)+".innerText", "0")
-	b.click("#run")
-	b.sees("#complaint", `row 2 of the plate, there is no gene or signal "G99"`)
-	b.sees("#complaint", "row 3 of the plate, 4 genes are held")
-	b.write("#plate", "s2, G1 = off\nnone")
-	b.click("#run")
-	b.sees("#rounds-left", "6 rounds")
-
-	b.write(`[name="rule:G1"]`, "S1 and")
-	b.click("#check")
-	b.sees("#complaint", "the rule for G1 cannot be read")
-	b.write(`[name="rule:G1"]`, "s1 | !S1 ")
-	b.click("#check")
-	b.until(query("#checked b") + `.innerText == document.querySelectorAll("#readings .contradicted").length && ` + query("#readings .contradicted"))
-	b.is(query("#checked")+`.innerText.includes("edited")`, "false")
-	var lines string
-	for _, rule := range truth.Rules {
-		lines += rule.Gene + " = " + rule.Rule + "\n"
-	}
-	b.evaluate(fmt.Sprintf(`(d => (d.setData("text", %q), %s.dispatchEvent(new ClipboardEvent("paste", {clipboardData: d, bubbles: true, cancelable: true}))))(new DataTransfer)`, lines, query(`[name="rule:G1"]`)))
-	b.sees("#checked", "edited it since")
-	b.click("#check")
-	b.sees("#latest", "Check 0 of 29 readings contradicted")
-	b.fitsNarrow()
-
-	b.write(`[name="rule:G1"]`, "G1")
-	b.confirm("#submit", "yes", "8 of the 8 genes")
-	lost := len(slices.DeleteFunc(slices.Clone(truth.Edges), func(e pathway.Edge) bool { return e.To != "G1" }))
-	for verdict, want := range map[string]int{"right": len(truth.Edges) - lost, "wrong": 1, "missing": lost} {
-		b.sees("#edges", fmt.Sprint(want, " ", verdict))
-		b.is(fmt.Sprintf(`document.querySelectorAll(".whole .edge.%s").length`, verdict), fmt.Sprint(want))
-	}
-	b.sees("#model", "1 gene with a wrong or missing edge")
-	b.until(`document.querySelectorAll("#worth tbody tr").length == 2`)
-	b.fitsNarrow()
 }
 
 // readMarkup puts markup wherever an agent's text can go. The policy would log

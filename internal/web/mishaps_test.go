@@ -75,6 +75,9 @@ func twoTabs(b *tab) {
 	b.write("[name=text]", "second thoughts")
 	b.is(query("#finish")+`.innerText.includes("Saved")`, "false")
 	b.write(`[name^="inhibits:"]`, "G4")
+	b.do(chromedp.KeyEvent(kb.Enter))
+	b.sees("#question", "A network can be submitted once")
+	b.click("dialog[open] #no")
 	b.click(blockFirst)
 
 	b.evaluate("busy = true, actions++") // so that the page stays behind, as a hidden tab does
@@ -121,8 +124,13 @@ func restartInPlay(b *tab) {
 	b.luca("verify")
 }
 
-func databaseFailsAtEnd(b *tab) {
+func databaseFails(b *tab) {
 	b.play("world=circuit&set:tier=&set:mode=")
+	b.exec("CREATE TRIGGER broken BEFORE INSERT ON resumable_calls BEGIN SELECT RAISE(FAIL, 'the disk is full'); END")
+	b.click("#clamp-u-0")
+	b.sees("#complaint", "The move was not made")
+	b.is(`[byId("budget").innerText, document.querySelectorAll("#readings .latest").length]`, "8,0")
+	b.exec("DROP TRIGGER broken")
 	b.click("#clamp-u-0")
 	b.sees("#budget", "7")
 	b.exec("CREATE TRIGGER broken BEFORE INSERT ON episodes BEGIN SELECT RAISE(FAIL, 'the disk is full'); END")

@@ -10,15 +10,17 @@
     return field.options ? !field.selectedOptions[0]?.defaultSelected : field.value.trim() !== field.defaultValue.trim();
   };
 
-  const save = (form) => {
-    const edited = fields(form).filter((field) => field.toggleAttribute("data-edited", isEdited(field)));
-    if (edited.length) storageOf(form).setItem(draftKey(form), JSON.stringify(Object.fromEntries(edited.map((f) => [f.name, f.value]))));
-    else storageOf(form).removeItem(draftKey(form));
+  const draftOf = (form) => JSON.parse(storageOf(form).getItem(draftKey(form))) ?? {};
+
+  // One field is saved at a time, since another tab may have typed in the others.
+  const save = (field) => {
+    const edited = field.toggleAttribute("data-edited", isEdited(field));
+    storageOf(field.form).setItem(draftKey(field.form), JSON.stringify({ ...draftOf(field.form), [field.name]: edited ? field.value : undefined }));
   };
 
   const restored = new WeakSet();
   const restore = (form) => {
-    const draft = JSON.parse(storageOf(form).getItem(draftKey(form))) ?? {};
+    const draft = draftOf(form);
     for (const field of fields(form)) {
       if (!restored.has(field) && Object.hasOwn(draft, field.name)) {
         if (field.type === "radio") field.checked = field.value === draft[field.name];
@@ -35,7 +37,7 @@
     const [, ended] = location.pathname.match(/^\/episodes\/(\w+)$/) ?? [];
     for (const key of Object.keys(localStorage)) if (key.startsWith(`/play/${ended}#`)) localStorage.removeItem(key);
   });
-  document.addEventListener("input", ({ target }) => target.form?.matches("[id][method=post]") && save(target.form));
+  document.addEventListener("input", ({ target }) => target.form?.matches("[id][method=post]") && save(target));
   document.addEventListener("reset", ({ target }) => {
     storageOf(target).removeItem(draftKey(target));
     setTimeout(announce); // the fields are reset after this event

@@ -47,23 +47,34 @@
         const cell = button(row, isSignal && level === "0" ? "" : level, `${name} in row ${i + 1}`, () => toggle(i, name, isSignal));
         cell.className = `${isSignal ? "signal" : "gene"} level-${cell.textContent}`;
       }
-      if (line) button(row, "×", `Remove row ${i + 1}`, () => write(lines().toSpliced(i, 1))).className = "quiet";
+      // The second click of a double click would remove the next row.
+      if (line) button(row, "×", `Remove row ${i + 1}`, ({ detail }) => detail < 2 && write(lines().toSpliced(i, 1))).className = "quiet";
     });
     editor.replaceChildren(table);
   };
 
-  // A pasted model is dealt out to its genes, if every line names one.
+  // What a .bnet file has besides rules: a comment, its header, and a signal as its own rule.
+  const isNoRule = (line) => /^(#|targets\s*,\s*factors|$)/i.test(line) || /^(S\d+)\s*,\s*\1$/i.test(line);
+
+  // A pasted model is dealt out to its genes. Text that names none is pasted as usual.
   const pasteModel = (event) => {
     if (!event.target.name?.startsWith("rule:")) return;
-    const fields = [...event.target.form.elements];
-    const rules = event.clipboardData.getData("text").split(/[\n;]/).filter((line) => line.trim()).map((line) => {
-      const [, gene = "", rule] = line.match(/^\s*([^\s=,:]+)\s*[=,:]+\s*(.*\S)/) ?? [];
-      return [fields.find((field) => same(field.name, `rule:${gene}`)), rule];
-    });
-    if (!rules.length || !rules.every(([field]) => field)) return;
+    const [dealt, unread] = [new Set(), []];
+    for (const line of event.clipboardData.getData("text").split(/[\n;]/).map((line) => line.trim())) {
+      const [, gene, rule] = line.match(/^([^\s=,:#]+)\s*[=,:]+\s*([^#]*[^#\s])/) ?? [];
+      const field = [...event.target.form.elements].find((each) => same(each.name, `rule:${gene}`));
+      if (field && !dealt.has(field)) {
+        dealt.add(field);
+        field.value = rule;
+        field.dispatchEvent(new Event("input", { bubbles: true }));
+      } else if (!isNoRule(line)) {
+        unread.push(`“${line}”`);
+      }
+    }
+    if (!dealt.size) return;
     event.preventDefault();
-    for (const [field, rule] of rules) field.value = rule;
-    event.target.dispatchEvent(new Event("input", { bubbles: true }));
+    if (unread.length) tell("complaint", `These lines were left out, since each must be “gene = rule” for a gene of its own: ${unread.join(", ")}`);
+    else tell("complaint");
   };
 
   document.addEventListener("input", drawPlate);

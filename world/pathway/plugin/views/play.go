@@ -28,7 +28,11 @@ func (p *page) move(tool string, form url.Values) (view.Move, error) {
 		model, err := p.model(form)
 		move := view.One(tool, model, "")
 		if tool == pathway.ToolSubmit {
-			move.Confirm = fmt.Sprintf("Submit this model, with rules for %d of the %d genes? That ends the episode.", len(model.Rules), len(p.Info.Genes))
+			unspent := ""
+			if p.Left > 0 && p.RoundsLeft > 0 {
+				unspent = ", with " + view.Plural(p.Left, "experiment") + " unspent"
+			}
+			move.Confirm = fmt.Sprintf("This ends the episode%s. Submit this model, with rules for %d of the %d genes?", unspent, len(model.Rules), len(p.Info.Genes))
 		}
 		return move, err
 	}
@@ -61,6 +65,9 @@ var setting = regexp.MustCompile(`([^\s,;+=]+)(?:\s*=\s*([^\s,;+]*))?`)
 
 func (p *page) experiment(line string) (pathway.Experiment, error) {
 	index, e := pathway.NewIndex(p.Info.Genes, p.Info.Signals), pathway.Experiment{}
+	if !setting.MatchString(line) {
+		return e, fmt.Errorf("nothing is named: remove the row, or write %q", nothing)
+	}
 	var errs []error
 	for _, match := range setting.FindAllStringSubmatch(line, -1) {
 		_, err := index.Find(match[1])
