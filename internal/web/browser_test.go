@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,12 +23,29 @@ type tab struct {
 }
 
 func startChromium(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(lucatest.Program(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WindowSize(1280, 900))
+	// The shell is the same browser without its windows, and takes under half of the time.
+	program, err := exec.LookPath("chromium-headless-shell")
+	if err != nil {
+		program = lucatest.Program(t, "chromium")
+	}
+	// Chromium leaves folders behind in its temporary one. The name is short, since a socket's path goes in it.
+	temporary, err := os.MkdirTemp("", "web")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(temporary) })
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WindowSize(1280, 900),
+		chromedp.Env("TMPDIR="+temporary), chromedp.WSURLReadTimeout(patience))
 	allocator, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	t.Cleanup(stop)
 	browser, closeBrowser := chromedp.NewContext(allocator)
-	t.Cleanup(closeBrowser)
+	t.Cleanup(func() {
+		ctx, cancel := context.WithTimeout(browser, patience)
+		defer cancel()
+		_ = chromedp.Cancel(ctx) // which lets it end its own processes
+		closeBrowser()
+	})
 	if err := chromedp.Do(browser); err != nil {
 		t.Fatal(err)
 	}
@@ -143,15 +161,20 @@ func (b *tab) choose(selector, option string) {
 // fitsNarrow fails if the page would scroll sideways on a phone.
 func (b *tab) fitsNarrow() {
 	b.t.Helper()
-	b.do(chromedp.EmulateViewport(360, 800))
+	b.resize(360, 800)
 	if width := b.evaluate("document.documentElement.scrollWidth > innerWidth && document.documentElement.scrollWidth"); width != "false" {
 		culprit := b.evaluate(`[...document.querySelectorAll("body *")].find(e => e.getBoundingClientRect().right > innerWidth && !e.closest(".scroll"))?.outerHTML`)
 		b.t.Errorf("%s is %s pixels wide in a window of 360, because of %.200s", b.evaluate("location.pathname"), width, culprit)
 	}
-	b.do(chromedp.EmulateViewport(1280, 900))
+	b.resize(1280, 900)
 }
 
-// open goes to a path, and brings the tab to the front.
+func (b *tab) resize(width, height int64) {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(width, height))
+	b.until(fmt.Sprint("innerWidth == ", width))
+}
+
 func (b *tab) open(path string) {
 	b.t.Helper()
 	b.do(chromedp.Navigate(b.URL + path))

@@ -5,13 +5,17 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"html"
 	"io"
+	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"luca/episode"
@@ -30,9 +34,24 @@ type lab struct {
 	dir string
 }
 
+// newLab makes its test a parallel one, since a lab shares nothing.
 func newLab(t *testing.T) *lab {
+	t.Parallel()
 	dir := t.TempDir()
-	return &lab{lucatest.Serve(t, dir), t, dir}
+	return &lab{lucatest.Serve(t, dir, "--addr", freeAddress()), t, dir}
+}
+
+var firstPort, portsTried = rand.Int32N(20000), atomic.Int32{}
+
+// freeAddress has a port below those that the system hands out, so that no other test takes it during a restart.
+func freeAddress() (address string) {
+	for range 100 {
+		address = fmt.Sprint("127.0.0.1:", 10000+(firstPort+portsTried.Add(1))%20000)
+		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil {
+			break
+		}
+	}
+	return address
 }
 
 // restart kills the server, and starts another at its address, with another token.

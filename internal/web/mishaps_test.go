@@ -24,7 +24,7 @@ const blockFirst = `[name="dose:G001"][value=BLOCK]`
 
 func slipsCostNothing(b *tab) {
 	b.play()
-	b.do(chromedp.EmulateViewport(390, 700))
+	b.resize(390, 700)
 	b.sees("#aim", "Diagnose")
 	b.sees("#experiment", "BLOCK holds one at 0")
 	b.is(`[...document.querySelectorAll(".verbs label")].every(e => e.offsetWidth >= 44 && e.offsetHeight >= 44)`, "true")
@@ -207,7 +207,7 @@ func staleNumbersSaySo(b *tab) {
 	b.Kill()
 	b.catchUp()
 	b.sees("#stale", "not answering")
-	b.is(query("#total")+".innerText", "2 episodes")
+	b.until(query("#total") + `.innerText == "2 episodes"`)
 	b.restart()
 	b.catchUp()
 	b.sees("#stale", "has restarted")
@@ -220,7 +220,7 @@ func staleNumbersSaySo(b *tab) {
 	}
 	b.catchUp()
 	b.sees("#stale", "has been replaced")
-	b.is(query("#total")+".innerText", "2 episodes")
+	b.until(query("#total") + `.innerText == "2 episodes"`)
 }
 
 func signIn(b *tab) {
