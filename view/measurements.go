@@ -53,7 +53,11 @@ func (m *Measurements) Page(data any, notes map[int]Note) Page {
 		r.Number, r.Label, r.Gauges = i+1, "Experiment "+Count(i+1), m.Gauges(r.Values)
 		notes[r.Call] = r.Note
 	}
-	return Page{Data: data, Notes: notes, Outputs: m.Outputs, Spent: len(m.Readings)}
+	page := Page{Data: data, Notes: notes, Spent: len(m.Readings)}
+	if len(m.Readings) > 0 {
+		page.Outputs = m.Outputs
+	}
+	return page
 }
 
 // Left is the budget that remains.
