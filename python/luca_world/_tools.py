@@ -14,6 +14,10 @@ Interventions = Union[Mapping[str, Union[str, Mapping[str, str]]], Iterable[Mapp
 # {"G1": "S1 and not G2"}, [{"gene": "G1", "rule": "S1 and not G2"}], or a line of text for each gene
 Rules = Union[Mapping[str, str], Iterable[Mapping[str, str]], str]
 
+# The paper's agents may read how many steps the solver took. The true count would be a noiseless reading that no
+# other agent gets, so they are told the most that it takes.
+_SOLVER_STEPS = 5000
+
 
 class Tools(Generic[R]):
     settings: dict[str, str]
@@ -23,6 +27,15 @@ class Tools(Generic[R]):
 
     def _call(self, tool: str, **arguments: object) -> R:
         return self._do(lambda episode: episode.call(tool, arguments))
+
+    def _call_adding(self, fields: Callable[[Episode], Result], tool: str, **arguments: object) -> R:
+        """Add to a result, unless it is a refusal, the fields that the paper's interface has and no model is shown."""
+
+        def job(episode: Episode) -> Result:
+            result = episode.call(tool, arguments)
+            return result if "error" in result else {**result, **fields(episode)}
+
+        return self._do(job)
 
 
 class OrganismTools(Tools[R]):
@@ -37,16 +50,11 @@ class OrganismTools(Tools[R]):
 
     def get_info(self) -> R:
         """`get_organism_info`, with the whole `budget` and the task's `description` beside it."""
-
-        def job(episode: Episode) -> Result:
-            info = episode.call("get_organism_info")
-            return info if "error" in info else {**info, "budget": episode.budget, "description": episode.prompt}
-
-        return self._do(job)
+        return self._call_adding(lambda e: {"budget": e.budget, "description": e.prompt}, "get_organism_info")
 
     def run_experiment(self, interventions: Interventions) -> R:
         """Apply interventions together, and take a noisy reading. Costs 1."""
-        return self._call("run_experiment", interventions=interventions)
+        return self._call_adding(lambda _: {"steps": _SOLVER_STEPS}, "run_experiment", interventions=interventions)
 
     def get_next_prediction_task(self) -> R:
         """Reveal the next task, or return `{"done": True}`."""
@@ -62,7 +70,7 @@ class OrganismTools(Tools[R]):
 
     def test_rescue(self, interventions: Interventions) -> R:
         """Try a treatment, after the diagnosis. Costs 1."""
-        return self._call("test_rescue", interventions=interventions)
+        return self._call_adding(lambda _: {"interventions": interventions}, "test_rescue", interventions=interventions)
 
     def submit_hypothesis(self, text: str) -> R:
         """Put an account of the organism on record."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import threading
 from collections.abc import Callable, Coroutine, Generator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -39,15 +40,18 @@ class AsyncEpisode:
         self._open = partial(Episode, world, **options)
         self._episode: Episode | None = None
         self._last: asyncio.Future[Any] | None = None
+        self._lock = threading.Lock()  # against a call that an earlier loop left in flight
 
     async def _do(self, job: Callable[[Episode], _T]) -> _T:
         def work() -> _T:
-            self._episode = self._episode or self._open()
-            return job(self._episode)
+            with self._lock:
+                self._episode = self._episode or self._open()
+                return job(self._episode)
 
-        while self._last is not None:
+        loop = asyncio.get_running_loop()
+        while self._last is not None and self._last.get_loop() is loop:
             await asyncio.wait([self._last])
-        self._last = future = asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), work)
+        self._last = future = loop.run_in_executor(_threads(os.getpid()), work)
         future.add_done_callback(lambda _: setattr(self, "_last", None))
         return await asyncio.shield(future)  # a call that has been sent runs its course before the next
 
@@ -73,7 +77,8 @@ class AsyncEpisode:
         forks = []
         for episode in await self._do(lambda episode: episode.fork(n)):
             fork = object.__new__(type(self))
-            fork._episode, fork._last = episode, None
+            AsyncEpisode.__init__(fork, episode.world)
+            fork._episode = episode
             forks.append(fork)
         return forks
 
@@ -90,10 +95,7 @@ class AsyncEpisode:
         return self
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, asyncio.CancelledError):  # which is how Ctrl-C and another task's failure arrive
-            await self.abandon("its task was cancelled")
-        else:
-            await self._do(lambda episode: episode.__exit__(kind, error, traceback))
+        await self._do(lambda episode: episode.__exit__(kind, error, traceback))
 
 
 class _AsyncSession(AsyncEpisode):

@@ -193,9 +193,10 @@ class Episode:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if self.done and self._fault is not None and self._server is not None:
             return  # it was abandoned
+        # An agent that crashes or exits is scored on what it did. Ctrl-C and cancellation are not its doing.
+        is_own = error is None or isinstance(error, (Exception, SystemExit, GeneratorExit))
         try:
-            # An agent that crashes is scored on what it did. A fault that it swallowed raises here.
-            if not isinstance(error, (KeyboardInterrupt, ServerError)):
+            if is_own and not isinstance(error, ServerError):  # a fault that it swallowed raises here
                 self.end("crashed" if isinstance(error, Exception) else None)
         finally:
             if self._server is not None:

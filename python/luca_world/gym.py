@@ -191,8 +191,10 @@ class Env(gymnasium.Env[Arrays, Mapping[str, Any]]):
         self.action_space = self._batch.single_action_space
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Arrays, Info]:
+        """Without a seed, draw one. Libraries seed their copies 1 apart, so counting up would give all the same run."""
         super().reset(seed=seed)
-        observation, info = self._batch.reset(seed=seed, options=options)
+        drawn = int(self.np_random.integers(SEEDS)) if seed is None else seed
+        observation, info = self._batch.reset(seed=drawn, options=options)
         self._ended = False
         return _first(observation), _first(info)
 
@@ -208,7 +210,7 @@ class Env(gymnasium.Env[Arrays, Mapping[str, Any]]):
 
 
 def _spell(value: object) -> str:
-    return ",".join(map(str, value)) if isinstance(value, (list, tuple)) else str(value)
+    return ",".join(map(str, value)) if isinstance(value, (list, tuple, set)) else str(value)
 
 
 def _space(field: Mapping[str, Any]) -> spaces.Space[Any]:

@@ -100,7 +100,7 @@ class Server:
     def _lease(self) -> str:
         """Name this process to the server, which releases its episodes if it dies."""
         with _lock:
-            key = os.getpid(), self.url, self.token
+            key = self.url, self.token
             if key not in _leases or _has_closed(_leases[key][1]):
                 for lapsed in [each for each, (_, connection) in _leases.items() if _has_closed(connection)]:
                     _leases.pop(lapsed)[1].close()
@@ -151,8 +151,8 @@ def _stop(process: subprocess.Popen[bytes], log: IO[bytes], owner: int) -> None:
 
 _lock = threading.RLock()
 _shared: Server | None = None
-# Each lease with the connection that keeps it, by process, URL and token.
-_leases: dict[tuple[int, str, str], tuple[str, _http.Connection]] = {}
+# Each lease with the connection that keeps it, by URL and token.
+_leases: dict[tuple[str, str], tuple[str, _http.Connection]] = {}
 
 
 def _has_closed(connection: _http.Connection) -> bool:
@@ -167,6 +167,18 @@ def _has_closed(connection: _http.Connection) -> bool:
 def _end_leases() -> None:
     for _, connection in _leases.values():
         connection.close()
+    _leases.clear()
+
+
+def _after_fork() -> None:
+    """A child must not keep its parent's leases alive, nor wait for a lock that one of its parent's threads held."""
+    global _lock
+    _lock = threading.RLock()
+    _end_leases()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def resolve(server: Server | str | None) -> Server:

@@ -45,6 +45,12 @@ class Environment(metaclass=_Factory):
         columns = {"seed", "split", *(setting["name"] for setting in self._world["settings"])}
         given = {name: value for name, value in row.items() if name in columns and value is not None}
         self._episode = open_unskipped(self._world["name"], **{**self._options, **given})
+        if lacking := [tool["name"] for tool in self._episode.tools if not hasattr(self, tool["name"])]:
+            self._episode.abandon("its model was not offered its tools")
+            raise ValueError(
+                f"this row needs {', '.join(lacking)}, which the factory's reward and settings do not offer: "
+                "give the factory the settings of a row that needs every tool"
+            )
         return self._episode.prompt
 
     def get_reward(self) -> float:
@@ -73,8 +79,9 @@ def environment(
     """
     server = resolve(server)
     options = {**settings, "reward": reward, "split": split, "agent": agent}
-    tools = server.briefing(world, **options)["tools"]
-    return _make(server.world(world), {**options, "server": server}, tools)
+    briefing, about = server.briefing(world, **options), server.world(world)
+    # TRL fixes the tools before it sees a row, and what the default reward asks for depends on the row's settings.
+    return _make(about, {**options, "server": server}, (briefing if reward else about)["tools"])
 
 
 def _make(world: Mapping[str, Any], options: Mapping[str, Any], tools: list[Mapping[str, Any]]) -> type[Environment]:

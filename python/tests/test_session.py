@@ -13,7 +13,7 @@ import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
+from threading import Event, Thread
 
 import numpy as np
 import pytest
@@ -139,7 +139,13 @@ def test_a_dead_server_raises_even_if_the_agent_swallows_it():
 
 
 @pytest.mark.parametrize(
-    ("error", "status", "ending"), [(ZeroDivisionError, "scored", "crashed"), (KeyboardInterrupt, "error", "error")]
+    ("error", "status", "ending"),
+    [
+        (ZeroDivisionError, "scored", "crashed"),
+        (SystemExit, "scored", "stopped"),
+        (KeyboardInterrupt, "error", "error"),
+        (asyncio.CancelledError, "error", "error"),  # which is Ctrl-C, to a Session within a coroutine
+    ],
 )
 def test_a_crash_is_scored_and_an_interruption_is_not(server, db, error, status, ending):
     with pytest.raises(error), Session(server=server) as session:
@@ -187,17 +193,40 @@ def test_a_dropped_session_gives_up_its_place(server, db):
     assert "phenotypes" in copy.run_experiment(BLOCK)
 
 
-def test_a_killed_process_gives_up_its_places(server):
-    program = f"import luca_world; s = luca_world.Session(server={server.url!r}); print(flush=True); input()"
+def test_a_killed_process_gives_up_its_places_though_its_forked_child_lives_on(server):
+    program = f"""if True:
+        import os, sys, luca_world
+        session = luca_world.Session(server={server.url!r})
+        if not hasattr(os, "fork") or os.fork() == 0:
+            print(flush=True)
+        sys.stdin.read()
+    """
     with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as python:
         python.stdout.readline()
         assert in_play(server) == 1
         python.kill()
-    for _ in range(1200):
-        if in_play(server) == 0:
-            return
-        time.sleep(0.05)
+        for _ in range(1200):
+            if in_play(server) == 0:
+                return
+            time.sleep(0.05)
     pytest.fail("the episode is still in play")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_that_is_forked_while_a_thread_opens_a_session_can_open_its_own(server):
+    program = f"""if True:
+        import os, signal, socket, threading, luca_world
+        silent = socket.create_server(("127.0.0.1", 0))
+        stuck = dict(server=f"http://127.0.0.1:{{silent.getsockname()[1]}}")
+        threading.Thread(target=luca_world.Session, kwargs=stuck, daemon=True).start()
+        connection = silent.accept()
+        if os.fork() == 0:
+            signal.alarm(60)
+            print(luca_world.Session(server={server.url!r}).end()["earned"])
+        else:
+            os.wait()
+    """
+    assert output(sys.executable, "-c", program) == "0\n"
 
 
 def test_a_session_plays_through_a_proxy_that_speaks_tls_and_closes_each_connection(server, db, tmp_path, monkeypatch):
@@ -256,6 +285,24 @@ def test_an_async_sessions_own_timeout_is_scored_and_its_cancellation_is_not(ser
     assert sorted((r["seed"], r["ending"]) for r in records(db)) == [(0, "crashed"), (1, "error")]
 
 
+def test_an_async_session_outlives_a_loop_that_left_a_call_in_flight(server):
+    session, sent, answered = AsyncSession(server=server), Event(), Event()
+
+    def slowly():
+        sent.set()
+        answered.wait()
+        yield {"target": "G001", "type": "BLOCK"}
+
+    async def leave():
+        call = asyncio.ensure_future(session.run_experiment(slowly()))
+        await asyncio.to_thread(sent.wait)
+        call.cancel()
+
+    asyncio.run(leave())
+    answered.set()
+    assert asyncio.run(asyncio.wait_for(session.get_summary(), 60))["budget_used"] == 1
+
+
 def test_forks_follow_the_expert_and_earn_step_rewards(server):
     session = Session(
         server=server, seed=1, split="train", tier="easy", mode="disease", reward="diagnosis", step_reward=True
@@ -277,15 +324,19 @@ def test_forks_follow_the_expert_and_earn_step_rewards(server):
 
 
 def test_the_authors_interface_leaves_the_record_as_it_was(server, db):
-    with Session(server=server, seed=0, budget=5) as session:
+    with Session(server=server, seed=0, budget=5, mode="disease") as session:
         info = session.get_info()
         assert (info.pop("budget"), info.pop("description")) == (5, session.prompt)
         assert session.get_summary()["scores"] is None
-        assert "phenotypes" in session.run_experiment(BLOCK)
+        reading = session.run_experiment(BLOCK)
+        assert f"in {reading.pop('steps'):,} steps" in (ROOT / "docs" / "organism.md").read_text(encoding="utf-8")
+        receipt = session.submit_malfunction_hypothesis(target_name="G001", malfunction_type="LOCK_HI")
+        assert receipt.keys() == {"stored", "note"}
+        rescue = session.test_rescue(BLOCK)
+        assert rescue.pop("interventions") == BLOCK
     assert session.get_summary()["scores"] == session.scores
     [record] = records(db)
-    assert [call["tool"] for call in record["calls"]] == ["get_organism_info", "run_experiment"]
-    assert record["calls"][0]["result"] == info
+    assert [call["result"] for call in record["calls"]] == [info, reading, receipt, rescue]
 
 
 def test_a_network_is_played_from_its_file(server, tmp_path):

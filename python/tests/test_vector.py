@@ -1,4 +1,5 @@
 import sys
+from contextlib import closing
 
 import gymnasium
 import numpy as np
@@ -161,6 +162,16 @@ def test_seeds(monkeypatch):
     assert public != first(3, split="test")
     monkeypatch.setenv("LUCA_SECRET", "a secret that is long enough")
     assert public != first(3)
+
+
+def test_single_environments_with_neighbouring_seeds_go_on_to_different_instances():
+    def readings():
+        with closing(gymnasium.make_vec("luca/Circuit-v0", 3, "sync")) as envs:
+            return [tuple(row) for seed in (0, None, None) for row in envs.reset(seed=seed)[0]["initial_reading"]]
+
+    first = readings()
+    assert len(set(first)) == 9
+    assert first == readings()
 
 
 def test_a_policy_that_only_makes_refused_moves_is_cut_off_with_nothing():
