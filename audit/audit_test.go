@@ -64,6 +64,17 @@ func (s subject) audit(seed int64, player agent.Func) (*record.Record, *record.A
 	return r, a
 }
 
+// read is audit for a test that needs no score of the reference's own, and so spares its play.
+func (s subject) read(seed int64, player agent.Func) *record.Audit {
+	s.Helper()
+	r := play(s.TB, s.env, seed, player)
+	a, err := (&audit.Runner{Stored: func(string) (*record.Record, error) { return r, nil }}).Episode(s.Context(), s.env, r)
+	if err != nil {
+		s.Fatal(err)
+	}
+	return a
+}
+
 // wantGaps audits seeds from 0. A wanted gap of 0 must hold in every episode,
 // and any other is the least that the mean may be.
 func (s subject) wantGaps(seeds int64, player agent.Func, design, inference float64, scores ...string) {
@@ -198,7 +209,7 @@ func TestAnAuditIsDueUntilTheCurrentReferenceHasMadeIt(t *testing.T) {
 	}
 }
 
-func TestTheReferenceIsSoughtOnceForEachInstance(t *testing.T) {
+func TestConcurrentAuditsSeekTheReferenceOnceForEachInstance(t *testing.T) {
 	env := newEnv(t, circuits.World{}, nil)
 	// Seed 0 has a stored episode, which is not the reference's so that its use shows. Seed 1's is forged.
 	stored := []*record.Record{play(t, env, 0, policy.Random), play(t, env, 1, policy.Random), nil}

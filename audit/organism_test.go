@@ -209,7 +209,7 @@ func TestVerdictsAndFailureModes(t *testing.T) {
 		"misread":         {[]organism.Interventions{test, cure, cure}, false, cure, record.EvidenceIgnored, map[string]bool{rescued: true, unused: true}},
 		"tested too late": {nil, false, test, record.EvidenceLacking, map[string]bool{rescued: false}},
 	} {
-		_, a := s.audit(seed, scripted(func(l *lab.Lab) {
+		a := s.read(seed, scripted(func(l *lab.Lab) {
 			for _, experiment := range c.before {
 				l.Measure(experiment)
 			}
@@ -229,7 +229,7 @@ func TestVerdictsAndFailureModes(t *testing.T) {
 func TestNoEpisodeWithAnInferenceGapLacksEvidence(t *testing.T) {
 	s, underused := small(t, world.Settings{"tasks": "diagnose", "budget": "3"}), 0
 	for seed := range int64(8) {
-		_, a := s.audit(seed, baseline.Heuristic)
+		a := s.read(seed, baseline.Heuristic)
 		verdict := a.Verdicts["diagnosis"].Name
 		if verdict == record.EvidenceLacking && a.Gaps["diagnosis"].Inference() > 0 {
 			t.Errorf("seed %d: %s", seed, record.Encode(a))
@@ -245,7 +245,7 @@ func TestNoEpisodeWithAnInferenceGapLacksEvidence(t *testing.T) {
 // On the easy seed two faults are tied for a dozen experiments. On the hard one a reading lies far out in its noise.
 func TestBeliefsDoNotSwing(t *testing.T) {
 	for tier, seed := range map[string]int64{"easy": 0, "hard": 10} {
-		_, a := newSubject(t, plugin.World{}, world.Settings{"tier": tier, "mode": "disease", "tasks": "diagnose", "budget": "28"}).audit(seed, baseline.CausalSweep)
+		a := newSubject(t, plugin.World{}, world.Settings{"tier": tier, "mode": "disease", "tasks": "diagnose", "budget": "28"}).read(seed, baseline.CausalSweep)
 		belief, fallen, bits := *a.Prior, 0.0, 0.0
 		for _, step := range a.Steps {
 			belief, fallen, bits = *step.Belief, fallen+max(belief-*step.Belief, 0), bits+step.Gain
@@ -274,13 +274,13 @@ func TestOddEpisodesCanBeAudited(t *testing.T) {
 		} {
 			e.Call(call[0], json.RawMessage(call[1]))
 		}
-		return nil
+		return l.End()
 	}
 	for _, settings := range []world.Settings{
 		{"noise": "0"}, {"noise": "1", "tasks": "predict"}, {"tier": "hard", "genes": "40", "rules": "published"},
 	} {
 		settings["budget"] = "5"
-		_, a := small(t, settings).audit(0, odd)
+		a := small(t, settings).read(0, odd)
 		for _, step := range a.Steps {
 			if step.Gain < 0 || step.Best < 0 || *step.Belief < 0 || *step.Belief > 1 {
 				t.Errorf("%v: %s", settings, record.Encode(step))

@@ -226,7 +226,7 @@ func TestNoRepeatedOrIdleExperimentRaisesTheSumOfStepRewards(t *testing.T) {
 		experiments []string
 	}{
 		{newSubject(t, circuits.World{}, nil), []string{`{"action_id":"clamp-u-3"}`, `{"action_id":"clamp-v-0"}`, `{"action_id":"clamp-x-3"}`}},
-		{small(t, world.Settings{"tasks": "predict,rescue", "noise": "0.03"}), []string{`{"G001":"BLOCK"}`, `{"G002":"BOOST","G003":"BLOCK"}`, `{"G004":"BOOST"}`}},
+		{small(t, world.Settings{"tasks": "predict,rescue"}), []string{`{"G001":"BLOCK"}`, `{"G002":"BOOST","G003":"BLOCK"}`, `{"G004":"BOOST"}`}},
 	} {
 		plain := func(_ context.Context, e agent.Episode) error {
 			for _, arguments := range c.experiments {

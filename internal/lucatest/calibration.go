@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -16,11 +17,16 @@ type Calibration struct {
 	Scores map[string]float64
 }
 
+var buildCalibrate = sync.OnceValues(func() (string, error) { return build("bench/calibrate") })
+
 // Calibrate runs bench/calibrate, without the race detector.
 func Calibrate(tb testing.TB, args string) Calibration {
 	tb.Helper()
-	cmd := exec.CommandContext(tb.Context(), "go", strings.Fields("run ./bench/calibrate "+args)...)
-	cmd.Dir = Root()
+	program, err := buildCalibrate()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	cmd := exec.CommandContext(tb.Context(), program, strings.Fields(args)...)
 	lines := strings.Split(strings.TrimSpace(Output(tb, cmd)), "\n")
 	c := Calibration{Scores: map[string]float64{}}
 	var right, intervals, covered float64

@@ -31,14 +31,17 @@ var root = func() string {
 // detector. All packages share one build, in the tree's .build folder.
 func Binary(tb testing.TB) string {
 	tb.Helper()
-	path, err := build()
+	path, err := buildLuca()
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return path
 }
 
-var build = sync.OnceValues(func() (string, error) {
+var buildLuca = sync.OnceValues(func() (string, error) { return build("cmd/luca") })
+
+// build compiles the command in a folder of the tree, and returns its path.
+func build(source string) (string, error) {
 	folder := filepath.Join(Root(), ".build")
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err
@@ -49,18 +52,18 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	defer lock.Close()
 	// Listing the sources tells the test cache that results depend on them.
-	for _, sources := range []string{"agent", "audit", "cli", "cmd", "episode", "internal", "python/luca_world", "python/run_agent.py", "record", "report", "reward", "vector", "view", "world"} {
+	for _, sources := range []string{source, "agent", "audit", "cli", "episode", "internal", "python/luca_world", "python/run_agent.py", "record", "report", "reward", "vector", "view", "world"} {
 		if err := filepath.WalkDir(filepath.Join(Root(), sources), func(_ string, _ os.DirEntry, err error) error { return err }); err != nil {
 			return "", err
 		}
 	}
-	cmd := exec.Command("go", "build", "-o", folder+string(filepath.Separator), "./cmd/luca")
+	cmd := exec.Command("go", "build", "-o", folder+string(filepath.Separator), "./"+source)
 	cmd.Dir = Root()
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building luca: %w\n%s", err, output)
+		return "", fmt.Errorf("building %s: %w\n%s", source, err, output)
 	}
-	return exec.LookPath(filepath.Join(folder, "luca"))
-})
+	return exec.LookPath(filepath.Join(folder, filepath.Base(source)))
+}
 
 // Command prepares luca to run in dir. It is killed when the test ends.
 func Command(tb testing.TB, dir string, args ...string) *exec.Cmd {

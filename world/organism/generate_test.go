@@ -1,6 +1,8 @@
 package organism_test
 
 import (
+	"context"
+	"errors"
 	"maps"
 	"math"
 	"strings"
@@ -81,6 +83,32 @@ func TestEqualConditionsHaveEqualSettings(t *testing.T) {
 	}
 	if budget := configure(t, "genes=1280", nil).Brief().Budget; budget != 1471 {
 		t.Errorf("the budget at 1,280 genes is %d, want 1471", budget)
+	}
+}
+
+// impatient is cancelled once it has been asked so many times whether it is.
+type impatient struct {
+	context.Context
+	cancel      context.CancelFunc
+	asked, most int
+}
+
+func (c *impatient) Err() error {
+	c.asked++
+	if c.asked == c.most {
+		c.cancel()
+	}
+	return c.Context.Err()
+}
+
+func TestGenerationStopsMidwayWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	// Each of its 75 latent genes is tested in turn, so the tenth question comes within the first draw.
+	watched := &impatient{Context: ctx, cancel: cancel, most: 10}
+	_, err := configure(t, "tier=hard genes=300", nil).Open(watched, keyOf(0))
+	if !errors.Is(err, context.Canceled) || watched.asked > 15 {
+		t.Errorf("got %v, after %d questions", err, watched.asked)
 	}
 }
 

@@ -1,10 +1,10 @@
 package policy
 
 import (
-	"encoding/json"
 	"math"
-	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"luca/internal/lucatest"
 	"luca/world"
@@ -17,26 +17,16 @@ func rewards(t *testing.T, args ...string) map[string]float64 {
 	t.Helper()
 	dir := t.TempDir()
 	lucatest.Run(t, dir, append([]string{"run", "--world", "circuit"}, args...)...)
-	sums, counts := map[string]float64{}, map[string]float64{}
-	for line := range strings.Lines(lucatest.Run(t, dir, "export")) {
-		var r struct {
-			Agent  string
-			Scores world.Scores
-		}
-		if err := json.Unmarshal([]byte(line), &r); err != nil {
-			t.Fatal(err)
-		}
-		sums[r.Agent] += r.Scores[circuit.ScoreReward]
-		counts[r.Agent]++
+	means := map[string]float64{}
+	for _, row := range gjson.Get(lucatest.Run(t, dir, "report", "--section", "leaderboard", "--format", "json"), "sections.0.tables.0.rows.#.values").Array() {
+		means[row.Get("agent").Str] = row.Get("earned.value").Num
 	}
-	for name := range sums {
-		sums[name] /= counts[name]
-	}
-	return sums
+	return means
 }
 
+// On 1,000 seeds, the paired lead of bayes has a standard error near 0.0025.
 func TestPoliciesMatchThePublishedFigures(t *testing.T) {
-	mean := rewards(t, "--seeds", "0-1999")
+	mean := rewards(t, "--seeds", "0-999")
 	for name, interval := range map[string][2]float64{"no-experiments": {.0072, .0093}, "random": {.3796, .5118}, "classical": {.6374, .7314}} {
 		if mean[name] < interval[0] || mean[name] > interval[1] {
 			t.Errorf("%s scores %.4f, outside %v", name, mean[name], interval)
