@@ -134,7 +134,11 @@ const (
 	states = 3
 )
 
+// keep returns a mixture's index, and adds it if it is new.
 func (f *family) keep(p int, m mixture) int {
+	if i := slices.IndexFunc(f.mixtures[p], func(kept mixture) bool { return slices.Equal(kept, m) }); i >= 0 {
+		return i
+	}
 	f.mixtures[p] = append(f.mixtures[p], m)
 	return len(f.mixtures[p]) - 1
 }

@@ -44,7 +44,8 @@ type Reader struct {
 	roleWeight [unread + 1]float64 // logs
 	tasks      []*task
 
-	scratch classPosterior
+	scratch  classPosterior
+	untested [kinds]classPosterior // which all targets of a kind share until their first experiment
 }
 
 // A panel is a run of targets whose experiments share a batch, while it has room.

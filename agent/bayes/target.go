@@ -1,6 +1,7 @@
 package bayes
 
 import (
+	"cmp"
 	"math"
 
 	"luca/world/organism"
@@ -101,14 +102,17 @@ func (r *Reader) weighClasses(t *target, w *classPosterior) {
 
 // weigh brings the belief in each of a target's states up to date with its likelihood.
 func (r *Reader) weigh(t *target) {
-	w := &r.scratch
-	if r.Quick && len(r.panels) == 1 {
-		if t.kept == nil {
-			t.kept = new(classPosterior)
-		}
+	w, untested := &r.scratch, t.likelihood == [phenotypes]factor{}
+	switch {
+	case untested:
+		w = &r.untested[t.kind]
+	case r.Quick && len(r.panels) == 1:
+		t.kept = cmp.Or(t.kept, new(classPosterior))
 		w = t.kept
 	}
-	r.weighMixtures(t, w)
+	if !untested || w.classes == nil {
+		r.weighMixtures(t, w)
+	}
 	t.weighed = t.likelihood
 	r.mix(t, w)
 }
