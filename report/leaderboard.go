@@ -24,11 +24,22 @@ var leaderboard = Section{
 // Leaderboard is the leaderboard of some episodes, of which it keeps no more than it needs.
 func Leaderboard(summaries iter.Seq2[*record.Summary, error]) (document.Document, error) {
 	var data analysis.Dataset
+	var group *record.Group
+	var ranking string
 	for s, err := range summaries {
 		if err != nil {
 			return document.Document{}, err
 		}
-		data.Add(&record.Summary{Group: s.Group, Instance: s.Instance, Repeat: s.Repeat, Status: s.Status, Ending: s.Ending, Scores: s.Scores})
+		if s.Group != group {
+			group, ranking = s.Group, s.About().Ranking(s.AllSettings())
+		}
+		shown := map[string]float64{}
+		for _, name := range []string{ranking, world.Earned, world.Composite} {
+			if score, has := s.Scores[name]; has {
+				shown[name] = score
+			}
+		}
+		data.Add(&record.Summary{Group: s.Group, Instance: s.Instance, Repeat: s.Repeat, Status: s.Status, Ending: s.Ending, Scores: shown})
 	}
 	if len(data.Pools) == 0 {
 		return document.Document{}, nil

@@ -49,6 +49,7 @@ type Dataset struct {
 	Pools []*Pool // in the order first seen
 	byKey map[string]*Pool
 	last  *Pool
+	words map[string]string
 }
 
 // Collect reads summaries into a new dataset.
@@ -67,6 +68,7 @@ func Collect(summaries iter.Seq2[*record.Summary, error]) (*Dataset, error) {
 func (d *Dataset) Add(s *record.Summary) {
 	p := d.pool(s.Group)
 	e := &Episode{ID: s.ID, Instance: s.Instance, Repeat: s.Repeat, Status: s.Status, Ending: s.Ending, Started: s.Meta.Started}
+	e.Status, e.Ending = record.Status(d.word(string(e.Status))), d.word(e.Ending)
 	known := len(p.metrics)
 	e.values = slices.Repeat([]float64{math.NaN()}, known)
 	visitMetrics(s, func(name string, value float64) { e.values = place(e.values, p.metrics, name, value, math.NaN()) })
@@ -76,7 +78,7 @@ func (d *Dataset) Add(s *record.Summary) {
 		}
 	}
 	for name, value := range s.Traits {
-		e.traits = place(e.traits, p.traits, name, value, "")
+		e.traits = place(e.traits, p.traits, name, d.word(value), "")
 	}
 	if n := len(p.Episodes); n == 0 || compareEpisodes(p.Episodes[n-1], e) < 0 { // as the store yields them
 		p.Episodes = append(p.Episodes, e)
@@ -87,12 +89,21 @@ func (d *Dataset) Add(s *record.Summary) {
 	}
 }
 
+// word returns the one copy of a text that many episodes have.
+func (d *Dataset) word(text string) string {
+	if kept, known := d.words[text]; known {
+		return kept
+	}
+	d.words[text] = text
+	return text
+}
+
 func (d *Dataset) pool(g *record.Group) *Pool {
 	if d.last != nil && d.last.Group == g {
 		return d.last
 	}
 	if d.byKey == nil {
-		d.byKey = map[string]*Pool{}
+		d.byKey, d.words = map[string]*Pool{}, map[string]string{}
 	}
 	key := g.Key()
 	if d.byKey[key] == nil {
