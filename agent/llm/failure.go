@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -80,9 +79,9 @@ func Classify(status int, header http.Header, body string) *Failure {
 	f := &Failure{Message: fmt.Sprintf("%d %s", status, cmp.Or(message, http.StatusText(status))), Wait: retryAfter(header, e)}
 
 	words := strings.ToLower(strings.Join([]string{message, code, kind, e.Get("[param,details.error_code,metadata.reason,innererror.code]").Raw}, " "))
-	says := func(wording *regexp.Regexp) bool { return wording.MatchString(words) }
+	says := func(w wording) bool { return w().MatchString(words) }
 	switch {
-	case says(toolsOff) && !unparsedCall.MatchString(words[:toolsOff.FindStringIndex(words)[0]]): // or it is a quote of the model
+	case says(toolsOff) && !unparsedCall().MatchString(words[:toolsOff().FindStringIndex(words)[0]]): // or it is a quote of the model
 		f.Kind = Unsupported
 	case status != 429 && says(unparsedCall), status == 500 && says(unparsedOutput):
 		f.Kind = Malformed // before the rest, since the message may quote the model

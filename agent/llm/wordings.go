@@ -3,6 +3,7 @@ package llm
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // How servers and gateways word their errors, in lower case. Where a kind has a
@@ -41,7 +42,12 @@ var (
 	tooHigh     = anyOf(`too large`, `maximum allowed`, `at most`, `less than or equal`, `(valid|supported) range`, `range of max_`, `cannot be greater than`, `exceeds`)
 )
 
-func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
+// A wording is compiled when it is first needed, which for most commands is never.
+type wording func() *regexp.Regexp
+
+func anyOf(patterns ...string) wording {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) })
+}
 
 // Quirks are ways in which a request must depart from the usual, which a rejection reveals.
 type Quirks uint32
@@ -56,7 +62,7 @@ const (
 	BareSchemas
 )
 
-var quirkWordings = map[Quirks]*regexp.Regexp{
+var quirkWordings = map[Quirks]wording{
 	MustStream:     anyOf(`streaming_required`, `only supports? stream`),
 	NoSummary:      anyOf(`reasoning.summar`, `unsupported parameter: 'reasoning`),
 	ThinkingBudget: anyOf(`adaptive thinking is not`, `not support adaptive`, `tag 'adaptive'`, `does not support the effort parameter`),
