@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -34,6 +35,8 @@ type socket struct {
 	idle    *awake.Timer
 	relief  *time.Timer // starts another reader
 	turn    sync.Mutex  // held from a message's reading to its reply
+
+	answering atomic.Bool
 }
 
 func (e *Env) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -50,7 +53,7 @@ func (e *Env) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	s := &socket{conn: conn, session: session}
 	s.ctx, s.hangUp = context.WithCancel(e.ctx)
-	s.idle = awake.AfterFunc(e.pool.Idle(), s.hangUp)
+	s.idle = awake.AfterFunc(e.pool.Idle(), s.expire)
 	s.relief = time.AfterFunc(math.MaxInt64, s.serve)
 	s.relief.Stop()
 	context.AfterFunc(s.ctx, func() {
@@ -59,6 +62,13 @@ func (e *Env) serveSocket(w http.ResponseWriter, r *http.Request) {
 		_ = conn.Close(websocket.StatusNormalClosure, "")
 	})
 	go s.serve() // and the request's memory is freed
+}
+
+// expire hangs up on an idle client. One that waits for an answer is not idle, and has the timer reset by it.
+func (s *socket) expire() {
+	if !s.answering.Load() {
+		s.hangUp()
+	}
 }
 
 // serve reads and answers in one goroutine, which is the quickest way. Pings
@@ -94,7 +104,7 @@ func (s *socket) serveOne() bool {
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	s.relief.Reset(patience)
-	s.idle.Stop()
+	s.answering.Store(true)
 	var reply []byte
 	if refused {
 		reply = s.session.env.failureFrame(s.session.refuse(refusal))
@@ -102,6 +112,7 @@ func (s *socket) serveOne() bool {
 		reply = s.answer(message)
 	}
 	meter.Close() // before the reply, which the client may be slow to read
+	s.answering.Store(false)
 	s.idle.Reset()
 	open := reply != nil && s.conn.Write(context.Background(), websocket.MessageText, reply) == nil
 	if !open {
