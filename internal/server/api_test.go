@@ -229,10 +229,10 @@ func TestCallWithNoNameIsARefusal(t *testing.T) {
 
 func TestIdleEpisodeEnds(t *testing.T) {
 	f := serve(t, func(_ *Config, c *pool.Config) { c.Idle = 200 * time.Millisecond })
-	_, untouched := f.Open(t, "")
-	var called string
+	untouchedID, untouched := f.Open(t, "")
+	var id, called string
 	eventually(t, "a call came in time", func() bool {
-		_, called = f.Open(t, "")
+		id, called = f.Open(t, "")
 		return gjson.Get(post(t, called+"/tools/run_experiment", atRest), "phenotypes").Exists()
 	})
 	f.dial(t, "organism", "")
@@ -241,9 +241,8 @@ func TestIdleEpisodeEnds(t *testing.T) {
 	expect(t, post(t, called+"/tools/run_experiment", atRest), "code", "gone")
 	expect(t, post(t, called+"/end", ""), "ending", "idle")
 	expect(t, post(t, untouched+"/end", ""), "code", "gone")
-	if stored := f.records(t); len(stored) != 1 || stored[0].Status != record.Scored {
-		t.Errorf("stored %+v", stored)
-	}
+	expect(t, f.stored(t, `id=="`+id+`"`), "status", "scored")
+	expect(t, f.stored(t, `id=="`+untouchedID+`"`), "status", "")
 }
 
 func TestShutdownScoresNothingThatItCutsShort(t *testing.T) {

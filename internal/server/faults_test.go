@@ -43,7 +43,27 @@ func (f *fixture) peakMiB(t *testing.T) int {
 // overhead is what the docs allow the process beside its limit, in MiB.
 const overhead = 130
 
+// The other tests of processes run while this one sleeps.
+func TestSuspendedTimeIsNotHeldAgainstAProgram(t *testing.T) {
+	t.Parallel()
+	runs := make([]*exec.Cmd, 2)
+	for code := range runs {
+		runs[code], _ = runProgram(t, t.TempDir(), fmt.Sprint("until [ -d awake ]; do sleep 0.1; done; exit ", code), "--time-limit", "6s")
+		check(t, runs[code].Process.Signal(syscall.SIGSTOP))
+	}
+	time.Sleep(6500 * time.Millisecond)
+	for code, want := range [][2]string{{"scored", "stopped"}, {"error", "error"}} {
+		run := runs[code]
+		check(t, run.Process.Signal(syscall.SIGCONT))
+		time.Sleep(200 * time.Millisecond)
+		check(t, os.Mkdir(filepath.Join(run.Dir, "awake"), 0o755))
+		_ = run.Wait()
+		expect(t, lucatest.Run(t, run.Dir, "export"), "status", want[0], "ending", want[1])
+	}
+}
+
 func TestStalledMessagesStayWithinTheLimit(t *testing.T) {
+	t.Parallel()
 	f := started(t, t.TempDir(), "--max-memory", "16")
 	c := f.dial(t, "circuit", "")
 	c.send("reset", "{}")
@@ -67,6 +87,7 @@ func TestStalledMessagesStayWithinTheLimit(t *testing.T) {
 }
 
 func TestFloodedEpisodesAreScoredWithinTheLimit(t *testing.T) {
+	t.Parallel()
 	f := started(t, t.TempDir(), "--max-memory", "16")
 	urls := make([]string, 3)
 	for i := range urls {
@@ -87,6 +108,7 @@ func TestFloodedEpisodesAreScoredWithinTheLimit(t *testing.T) {
 }
 
 func TestResumableEpisodeOutlivesItsServer(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	f := started(t, dir)
 	id, url := f.Open(t, `{"resumable": true, "budget": 5, "measurement_cost": 0.25}`)
@@ -112,6 +134,7 @@ func TestResumableEpisodeOutlivesItsServer(t *testing.T) {
 }
 
 func TestKilledServersEpisodesAreCountedAndNotScored(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	f := started(t, dir)
 	f.Open(t, `{"agent": "untouched"}`)
@@ -135,6 +158,7 @@ func awaitExport(t *testing.T, dir string, records int) {
 }
 
 func TestKilledRunsProgramIsCountedAndPlayedAgain(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	run, pid := runProgram(t, dir, "[ -d again ] || exec sleep 60")
 	defer syscall.Kill(pid, syscall.SIGKILL) //nolint:errcheck // it may have gone
@@ -149,6 +173,7 @@ func TestKilledRunsProgramIsCountedAndPlayedAgain(t *testing.T) {
 }
 
 func TestQuittersAreCounted(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	play := func(seed string, tools ...string) {
 		cmd := lucatest.Command(t, dir, "mcp", "--world", "circuit", "--seed", seed, "--agent", "quitter")
@@ -177,6 +202,7 @@ func TestQuittersAreCounted(t *testing.T) {
 }
 
 func TestStdioEndsOnOneSignalDuringCalls(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	for attempt := range 8 {
 		cmd := lucatest.Command(t, dir, "mcp", "--world", "circuit", "--repeat", fmt.Sprint(attempt))
@@ -215,6 +241,7 @@ func runProgram(t *testing.T, dir, script string, args ...string) (run *exec.Cmd
 }
 
 func TestHangUpStopsARunsPrograms(t *testing.T) {
+	t.Parallel()
 	if signal.Ignored(syscall.SIGHUP) {
 		t.Skip("under nohup, which luca inherits and honours")
 	}
@@ -229,25 +256,8 @@ func TestHangUpStopsARunsPrograms(t *testing.T) {
 	expect(t, lucatest.Run(t, dir, "export"), "status", "error", "ending", "interrupted")
 }
 
-func TestSuspendedTimeIsNotHeldAgainstAProgram(t *testing.T) {
-	for code, want := range []string{"scored stopped", "error error"} {
-		t.Run(want, func(t *testing.T) {
-			t.Parallel()
-			dir := t.TempDir()
-			run, _ := runProgram(t, dir, fmt.Sprint("until [ -d awake ]; do sleep 0.1; done; exit ", code), "--time-limit", "6s")
-			check(t, run.Process.Signal(syscall.SIGSTOP))
-			time.Sleep(6500 * time.Millisecond)
-			check(t, run.Process.Signal(syscall.SIGCONT))
-			time.Sleep(200 * time.Millisecond)
-			check(t, os.Mkdir(filepath.Join(dir, "awake"), 0o755))
-			_ = run.Wait()
-			status, ending, _ := strings.Cut(want, " ")
-			expect(t, lucatest.Run(t, dir, "export"), "status", status, "ending", ending)
-		})
-	}
-}
-
 func TestFirstFormatsOpenEpisodeIsCounted(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	sample, err := os.ReadFile(filepath.Join(lucatest.Root(), "cmd/luca/testdata/format-1-in-progress.db"))
 	check(t, err)

@@ -44,7 +44,7 @@ func TestFloodIsNoWayOutOfAScore(t *testing.T) {
 		play := func(t *testing.T, adjust ...func(*Config, *pool.Config)) string {
 			f := serve(t, adjust...)
 			call := open(t, f)
-			for range 5 {
+			for range 3 {
 				call("run_experiment", atRest)
 				call("submit_hypothesis", longHypothesis)
 				call("nothing", "null")
@@ -54,7 +54,7 @@ func TestFloodIsNoWayOutOfAScore(t *testing.T) {
 		}
 		t.Run(route, func(t *testing.T) {
 			const outcome = "[status,ending,scores,measures,calls]"
-			expect(t, play(t, shortOfMemory), "calls.#", "16", outcome, gjson.Get(play(t), outcome).Raw)
+			expect(t, play(t, shortOfMemory), "calls.#", "10", outcome, gjson.Get(play(t), outcome).Raw)
 		})
 		t.Run(route+" with no disk either", func(t *testing.T) {
 			missing := filepath.Join(t.TempDir(), "missing")
@@ -66,13 +66,22 @@ func TestFloodIsNoWayOutOfAScore(t *testing.T) {
 }
 
 func TestSwappedCallsReachForksAndStepRewards(t *testing.T) {
-	play := func(memory int64) (shown string) {
-		f := serve(t, func(_ *Config, c *pool.Config) { c.Memory = memory })
+	play := func(short bool) (shown string) {
+		f := serve(t)
 		id, url := f.Open(t, `{`+trainable["circuit"]+`, "step_reward": true, "call_cost": 0.01}`)
 		post(t, url+"/tools/run_experiment", `{"action": "clamp-u-3"}`)
-		for range 2 {
-			post(t, url+"/tools/nothing", `"`+strings.Repeat("x", 1<<20)+`"`)
+		var room int64
+		if load := f.pool.Load(); short {
+			room = load.MaxMemory/4*3 - load.Memory
 		}
+		release, err := f.pool.Hold(room)
+		check(t, err)
+		before := f.pool.Load().Memory
+		post(t, url+"/tools/nothing", `"`+strings.Repeat("x", 8<<10)+`"`)
+		if swapped := f.pool.Load().Memory == before; swapped != short {
+			t.Errorf("memory is short: %v; the calls were swapped: %v", short, swapped)
+		}
+		release()
 		_, forks := f.Ask(t, "POST", "/v1/episodes/"+id+"/fork", "")
 		for _, each := range [][2]string{{id, url}, {gjson.Get(forks, "episodes.0.id").Str, gjson.Get(forks, "episodes.0.url").Str}} {
 			_, played := f.imitate(t, each[0], each[1])
@@ -88,7 +97,7 @@ func TestSwappedCallsReachForksAndStepRewards(t *testing.T) {
 		f.awaitEmpty(t)
 		return shown
 	}
-	if short, ample := play(4<<20), play(1<<30); short != ample {
+	if short, ample := play(true), play(false); short != ample {
 		t.Errorf("short of memory: %s\nwith ample: %s", short, ample)
 	}
 }

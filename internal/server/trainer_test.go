@@ -13,7 +13,6 @@ import (
 	"luca/episode"
 	"luca/internal/lucatest"
 	"luca/internal/pool"
-	"luca/record"
 	"luca/world"
 )
 
@@ -180,8 +179,8 @@ func TestDroppedClientGivesUpItsPlaces(t *testing.T) {
 	check(t, err)
 	line, err := bufio.NewReader(held.Body).ReadString('\n')
 	check(t, err)
-	f.Open(t, line)
-	_, touched := f.Open(t, line)
+	untouchedID, _ := f.Open(t, line)
+	touchedID, touched := f.Open(t, line)
 	post(t, touched+"/tools/run_experiment", atRest)
 	_, another := f.Open(t, "")
 
@@ -190,9 +189,8 @@ func TestDroppedClientGivesUpItsPlaces(t *testing.T) {
 	expect(t, post(t, another+"/tools/run_experiment", atRest), "budget_remaining", "30")
 	_, late := f.Ask(t, "POST", "/v1/episodes", line)
 	expect(t, late, "code", "gone")
-	if stored := f.records(t); len(stored) != 1 || stored[0].Status != record.Unfinished || len(stored[0].Calls) != 1 {
-		t.Errorf("stored %+v", stored)
-	}
+	expect(t, f.stored(t, `id=="`+touchedID+`"`), "status", "unfinished", "detail", "its client has gone", "calls.#", "1")
+	expect(t, f.stored(t, `id=="`+untouchedID+`"`), "status", "")
 }
 
 func TestEveryLevelOpens(t *testing.T) {
