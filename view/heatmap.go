@@ -23,7 +23,7 @@ const (
 	minColumn    = 4  // narrower ones are merged
 	minLabelled  = 12 // narrower ones have no label
 	minNumbered  = 27 // or no values
-	maxColumn    = 64
+	maxColumn    = 70
 )
 
 // A Heatmap charts an episode's experiments from left to right: a heat map of

@@ -105,3 +105,15 @@ func pathwaySlips(b *tab) {
 	b.sees("#model", "8 genes with every edge right")
 	b.sees("#round-1", "G1=0")
 }
+
+// anySizeCanBePlayed needs a way to name no tier, or the size would keep the easy tier's budget.
+func anySizeCanBePlayed(b *tab) {
+	b.open("/play")
+	b.write("#start-pathway [name=name]", player)
+	b.choose(`#start-pathway [name="set:tier"]`, "d")
+	b.click("#start-pathway summary")
+	b.write(`#start-pathway [name="set:genes"]`, 48)
+	b.click("#start-pathway button")
+	b.until(query("#budget"))
+	b.is(query("#budget")+".innerText", "64")
+}
