@@ -147,6 +147,15 @@ func (b *faultOdds) chances(t *target) (fault, behaves [states]float64) {
 	return fault, behaves
 }
 
+// faultChances gives the chance of each fault of each target.
+func (r *Reader) faultChances(targets []*target) [][states]float64 {
+	chances := make([][states]float64, len(targets))
+	for i, t := range targets {
+		chances[i], _ = r.faultOdds.chances(t)
+	}
+	return chances
+}
+
 // A Suspect is a fault with the reader's belief in it.
 type Suspect struct {
 	organism.Diagnosis

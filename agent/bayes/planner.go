@@ -85,15 +85,11 @@ func (p *Planner) Observe(interventions organism.Interventions, reading organism
 			bits += a.taskBits(a.probe(d))
 		}
 	}
-	before := make([][states]float64, len(r.targets))
-	for i, t := range r.targets {
-		before[i], _ = r.faultOdds.chances(t)
-	}
+	before := r.faultChances(r.targets)
 	if err := r.Observe(interventions, reading); err != nil {
 		return 0, err
 	}
-	for i, t := range r.targets {
-		after, _ := r.faultOdds.chances(t)
+	for i, after := range r.faultChances(r.targets) {
 		for state, chance := range after {
 			if chance > 0 && r.seeksFault() {
 				bits += chance * math.Log2(chance/max(before[i][state], tiny))

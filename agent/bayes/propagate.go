@@ -3,7 +3,24 @@ package bayes
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
+
+// settle propagates a new reading. A Steady reader goes on while the belief in a fault is on the move.
+func (r *Reader) settle(p *panel) {
+	const mostPasses, still = 5, 0.1
+	for range mostPasses {
+		before, moved := r.faultChances(p.targets), 0.0
+		r.propagate(p)
+		for i, after := range r.faultChances(p.targets) {
+			moved = max(moved, floats.Distance(before[i][:], after[:], 1))
+		}
+		if !r.Steady || moved < still {
+			return
+		}
+	}
+}
 
 // propagate runs expectation propagation on a panel's batch, from where it last stopped.
 func (r *Reader) propagate(p *panel) {

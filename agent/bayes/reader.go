@@ -181,7 +181,7 @@ func (r *Reader) observe(interventions organism.Interventions, reading organism.
 		p.batch = r.newBatch()
 	}
 	p.add(t)
-	r.propagate(p)
+	r.settle(p)
 	return nil
 }
 
