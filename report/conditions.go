@@ -276,9 +276,12 @@ func (c *Condition) Entry(label string) *Entry {
 const differentSeeds = "agents were scored on different seeds"
 
 // warning says if the condition's agents were scored on different instances.
-func (c *Condition) warning() string {
-	if slices.ContainsFunc(c.Entries, func(e *Entry) bool {
-		return e.mean.N > 0 && !slices.Equal(e.ranked.Instances, c.Entries[0].ranked.Instances)
+func (c *Condition) warning() string { return seedsWarning(c.Entries) }
+
+// seedsWarning says so of some entries of one condition, the best first.
+func seedsWarning(entries []*Entry) string {
+	if slices.ContainsFunc(entries, func(e *Entry) bool {
+		return e.mean.N > 0 && !slices.Equal(e.ranked.Instances, entries[0].ranked.Instances)
 	}) {
 		return differentSeeds
 	}

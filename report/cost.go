@@ -2,7 +2,6 @@ package report
 
 import (
 	"luca/report/analysis"
-	"luca/report/document"
 	"luca/report/figure"
 )
 
@@ -37,7 +36,7 @@ func (b *Builder) drawAgainst(score, metric, axis string) {
 		points := func(column int) []figure.Point {
 			return collect(chart.Series, func(agent string) figure.Point { return g.point(c.Entry(agent), column) })
 		}
-		chart.Panels = append(chart.Panels, figure.ScatterPanel{Title: document.Part{Title: titles[i], Warning: c.warning()}.Heading(), X: points(0), Y: points(1)})
+		chart.Panels = append(chart.Panels, figure.ScatterPanel{Title: g.part(c, titles[i]).Heading(), X: points(0), Y: points(1)})
 	}
 	b.Figure("score by "+metric, "Score against "+axis+"."+remark, scope, chart)
 }

@@ -35,16 +35,24 @@ func (b *Builder) Grid(columns ...Column) Grid {
 	return g
 }
 
+func (g Grid) shown(c *Condition) []*Entry {
+	return filter(c.Entries, func(e *Entry) bool { return g.cells[e] != nil })
+}
+
+// part starts a condition's part of a table, or gives the heading of its panel.
+func (g Grid) part(c *Condition, title string) document.Part {
+	return document.Part{Title: title, Warning: seedsWarning(g.shown(c))}
+}
+
 // Table shows the grid with a part for each condition and a row for each agent.
 func (g Grid) Table(title string, notes ...string) Grid {
 	scope, titles := g.b.Titles(g.b.Conditions, "")
 	t := document.Table{Title: title, Scope: scope, Columns: append([]string{"agent", "n"}, g.titles...), Notes: notes}
 	for i, c := range g.b.Conditions {
-		part := document.Part{Title: titles[i], Warning: c.warning()}
-		for _, e := range c.Entries {
-			if row := slices.Clone(g.cells[e]); row != nil {
-				part.Rows = append(part.Rows, append([]document.Cell{AgentCell(e), seedsOf(row)}, row...))
-			}
+		part := g.part(c, titles[i])
+		for _, e := range g.shown(c) {
+			row := slices.Clone(g.cells[e])
+			part.Rows = append(part.Rows, append([]document.Cell{AgentCell(e), seedsOf(row)}, row...))
 		}
 		t.Parts = append(t.Parts, part)
 	}
@@ -129,7 +137,7 @@ func (g Grid) Draw(p Plot) {
 	}
 	scope, titles := g.b.Titles(conditions, "")
 	for i, c := range conditions {
-		panel := figure.DotPanel{Title: document.Part{Title: titles[i], Warning: c.warning()}.Heading()}
+		panel := figure.DotPanel{Title: g.part(c, titles[i]).Heading()}
 		for _, e := range collect(chart.Rows, c.Entry) {
 			panel.Points = append(panel.Points, collect(columns, func(i int) figure.Point { return g.point(e, i) }))
 			if p.bars != nil {

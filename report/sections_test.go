@@ -151,6 +151,9 @@ func TestCostAndOutcomes(t *testing.T) {
 	unscore(played[2], record.Failed)
 	played[2].Measures = nil
 	e.add(group("free"), 1)
+	if got := strings.Join(e.section(t, "cost"), " "); strings.Contains(got, "different seeds") {
+		t.Errorf("an agent that is not shown is warned of: %s", got)
+	}
 	expect(t, e.section(t, "cost"), "m 2 1000 […] 100 […] 0.2500 […] n=1", "m 4 4000 0 400 0 0.7500 1")
 	expect(t, e.section(t, "outcomes"), "agent episodes errors skipped finished refusal refused calls", "m 4 1 0 2 1 6", "agent nudges", "m 6", "m 3 1 0 1 1 4")
 }

@@ -62,7 +62,8 @@ func draw(t *testing.T, a *anatomy.Anatomy) picture {
 			for _, a := range token.Attr {
 				attr[a.Name.Local] = a.Value
 			}
-			if depth++; attr["data-id"] != "" {
+			depth++
+			if attr["data-id"] != "" {
 				node, depth = attr["data-id"], 1
 			}
 			if strings.Contains(attr["class"], "gene") {
@@ -76,7 +77,8 @@ func draw(t *testing.T, a *anatomy.Anatomy) picture {
 				p.edges = append(p.edges, edge(attr["data-from"], attr["data-to"], strings.Contains(attr["marker-end"], "bar"), attr["stroke-dasharray"] != ""))
 			}
 		case xml.EndElement:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				node = ""
 			}
 		case xml.CharData:
