@@ -84,7 +84,10 @@ func (db *DB) commit(writes []write) []error {
 
 func (b *batch) statement(query string) *sql.Stmt {
 	if b.statements[query] == nil && b.err == nil {
-		b.statements[query], b.err = b.tx.Prepare(query)
+		var shared *sql.Stmt // which each connection compiles only once
+		if shared, b.err = b.db.prepared(query); b.err == nil {
+			b.statements[query] = b.tx.Stmt(shared)
+		}
 	}
 	return b.statements[query]
 }
