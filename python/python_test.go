@@ -16,7 +16,7 @@ var extras = map[string]struct{ modules, programs, folders []string }{
 	"agents":  {modules: []string{"numpy"}},
 	"data":    {modules: []string{"pandas"}},
 	"inspect": {modules: []string{"inspect_ai"}},
-	"install": {modules: []string{"build", "hatchling", "inspect_ai", "pip"}, programs: []string{"git"}},
+	"install": {modules: []string{"hatchling", "inspect_ai", "pip"}, programs: []string{"git"}},
 	"mcp":     {modules: []string{"mcp"}, programs: []string{"node"}, folders: []string{"node_modules", ".mcp2"}},
 	"openenv": {modules: []string{"openenv"}},
 	"session": {modules: []string{"numpy"}, programs: []string{"openssl"}},

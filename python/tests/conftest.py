@@ -1,3 +1,6 @@
+import gc
+import sys
+
 import pytest
 
 pytest.register_assert_rewrite("support")
@@ -5,6 +8,10 @@ pytest.register_assert_rewrite("support")
 from support import Script  # noqa: E402
 
 import luca_world  # noqa: E402
+
+# The clients import millions of objects, which the collector would otherwise walk again and again.
+gc.set_threshold(100_000)
+sys.modules["gradio"] = None  # which OpenEnv can do without, and which takes most of the time to import it
 
 
 @pytest.fixture(scope="session")

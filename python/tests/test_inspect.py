@@ -1,7 +1,9 @@
 import json
 import math
 import os
+from functools import cache
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib.metadata import packages_distributions
 from threading import Thread
 
 import inspect_ai
@@ -13,6 +15,14 @@ from inspect_ai.tool import think
 from support import LUCA, output, records
 
 from luca_world import Server, inspect_tasks
+
+
+@pytest.fixture(autouse=True, scope="module")
+def list_packages_once():
+    """Inspect reads every installed package's list of files at each eval, which takes longer than the eval."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("inspect_ai._util.package.packages_distributions", cache(packages_distributions))
+        yield
 
 
 def call(tool, arguments):
@@ -32,7 +42,7 @@ def evaluate(server, tmp_path):
             "mockllm/model", custom_outputs=lambda chat, *_: reply(sum(m.role == "assistant" for m in chat))
         )
         task = getattr(inspect_tasks, world)(seeds=seed, url=url, **settings)
-        [log] = inspect_ai.eval(task, model, log_dir=str(tmp_path / "logs"), display="none", **options or {})
+        [log] = inspect_ai.eval(task, model, log_dir=str(tmp_path / "logs"), display="log", **options or {})
         return log
 
     return evaluate
@@ -145,7 +155,7 @@ def test_each_treatment_is_an_agent_of_its_own_in_every_condition(server, db, tm
             "mockllm/m", config=config or GenerateConfig(), custom_outputs=lambda *_: call("end_episode", {})
         )
         task = getattr(inspect_tasks, world)(seeds=0, url=server.url)
-        [log] = inspect_ai.eval(task, model, log_dir=str(tmp_path), display="none", **options)
+        [log] = inspect_ai.eval(task, model, log_dir=str(tmp_path), display="log", **options)
         [score] = log.samples[0].scores.values()
         return server.request("GET", f"/v1/episodes/{score.metadata['episode']}")
 
@@ -246,7 +256,7 @@ def test_another_solver_gets_the_tools_and_its_log_can_be_scored_again(scripts, 
     replies = [*calls, counted(ModelOutput.from_content("mockllm", "Done."))]
     log = evaluate("circuit", replies.__getitem__, options={"solver": generate()}, **script.settings)
     assert means(log) == script.scores
-    again = inspect_ai.score(log, inspect_tasks.episode_scores(["composite"]), action="overwrite", display="none")
+    again = inspect_ai.score(log, inspect_tasks.episode_scores(["composite"]), action="overwrite", display="log")
     assert means(again) == {"composite": script.scores["composite"]}
 
 

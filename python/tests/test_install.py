@@ -1,4 +1,4 @@
-"""Both ways to install, each into a new virtual environment outside the checkout."""
+"""The package, installed into a new virtual environment outside the checkout."""
 
 import json
 import os
@@ -9,49 +9,41 @@ import venv
 from pathlib import Path
 
 import pytest
-from inspect_ai.log import read_eval_log
 from support import LUCA, ROOT, output, records
 
 BIN = "Scripts" if os.name == "nt" else "bin"
 
 
-@pytest.fixture(autouse=True)
-def as_a_user(monkeypatch):
-    for name in ("LUCA_BINARY", "LUCA_PYTHON", "PYTHONPATH"):
-        monkeypatch.delenv(name, raising=False)
-
-
-def install(folder, requirement):
-    venv.create(folder, symlinks=os.name != "nt")
-    output(sys.executable, "-m", "pip", "--python", folder / BIN / "python", "install", requirement, cwd=folder)
-    return folder
+@pytest.fixture(autouse=True, scope="module")
+def as_a_user():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("LUCA_BINARY", "LUCA_PYTHON", "PYTHONPATH"):
+            patch.delenv(name, raising=False)
+        yield
 
 
 @pytest.fixture(scope="module")
-def from_wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    output(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT)
+def home(tmp_path_factory):
+    """The wheel is built as `pip install git+URL` builds it, from a commit of the files as they are now."""
+    folder = tmp_path_factory.mktemp("install")
+    output("git", "init", "--bare", folder / "luca.git")
+    git = ["git", "--git-dir", folder / "luca.git", "--work-tree", ROOT, "-c", "core.compression=0"]
+    output(*git, "add", "--all", cwd=ROOT)
+    output(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "--no-gpg-sign", "-m", "Test", cwd=ROOT)
+    output(sys.executable, "-m", "pip", "wheel", "git+" + (folder / "luca.git").as_uri(), cwd=folder)
+
     [wheel] = folder.glob("*.whl")
     version = output(LUCA, "--version").split()[-1]
     assert wheel.name.startswith(f"luca_world-{version}-py3-none-")
     assert not wheel.name.endswith("-any.whl")
-    return install(folder / "a venv", wheel)
+
+    home = folder / "a venv"
+    venv.create(home, symlinks=os.name != "nt")
+    output(sys.executable, "-m", "pip", "--python", home / BIN / "python", "install", wheel, cwd=folder)
+    return home
 
 
-@pytest.fixture(scope="module")
-def from_git(tmp_path_factory):
-    """Installs from a commit of the files as they are now, whether or not the checkout has one."""
-    folder = tmp_path_factory.mktemp("git")
-    output("git", "init", "--bare", folder / "luca.git")
-    git = ["git", "--git-dir", folder / "luca.git", "--work-tree", ROOT]
-    output(*git, "add", "--all", cwd=ROOT)
-    output(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "--no-gpg-sign", "-m", "Test", cwd=ROOT)
-    return install(folder / "venv", "git+" + (folder / "luca.git").as_uri())
-
-
-@pytest.mark.parametrize("way", ["from_wheel", "from_git"])
-def test_luca_run_and_the_manuals_agent(way, request, tmp_path):
-    home = request.getfixturevalue(way)
+def test_luca_run_and_the_manuals_agent(home, tmp_path):
     luca, python = home / BIN / "luca", home / BIN / "python"
     assert "causal-sweep" in output(luca, "run", "--seeds=0", "--tier=easy", "--db=builtin.db", cwd=tmp_path)
 
@@ -77,21 +69,21 @@ def test_luca_run_and_the_manuals_agent(way, request, tmp_path):
     assert json.loads(output(python, "-c", program, cwd=tmp_path)) == scores[2]
 
 
-def test_inspect_eval_finds_the_installed_tasks(from_wheel, tmp_path):
+def test_inspect_eval_finds_the_installed_tasks(home, tmp_path):
     # The stock mock model, except that it counts tokens without downloading a tokenizer.
     (tmp_path / "sitecustomize.py").write_text(
         "from inspect_ai.model._providers.mockllm import MockLLM\n"
         "async def count(self, text): return len(text) // 4\n"
         "MockLLM.count_text_tokens = count\n"
     )
-    packages = next(from_wheel.glob("**/site-packages"))
+    packages = next(home.glob("**/site-packages"))
     env = {**os.environ, "PYTHONPATH": os.pathsep.join([str(packages), str(tmp_path)])}
     tasks = ["luca_world/organism", "luca_world/circuit"]
-    options = ["--model=mockllm/model", "--display=none", "-T", "seeds=0-1,5", "-T", "budget=6"]
+    options = ["--model=mockllm/model", "--display=log", "--log-format=json", "-T", "seeds=0-1,5", "-T", "budget=6"]
     output(Path(sys.executable).with_name("inspect"), "eval", *tasks, *options, cwd=tmp_path, env=env)
 
-    logs = [read_eval_log(path) for path in (tmp_path / "logs").glob("*.eval")]
-    assert {log.eval.task: log.status for log in logs} == dict.fromkeys(tasks, "success")
+    logs = [json.loads(path.read_bytes()) for path in (tmp_path / "logs").glob("*.json")]
+    assert {log["eval"]["task"]: log["status"] for log in logs} == dict.fromkeys(tasks, "success")
     stored = sorted((r["world"], r["seed"], r["status"], r["budget"]) for r in records(tmp_path / "luca.db"))
     assert stored == [(world, seed, "scored", 6) for world in ("circuit", "organism") for seed in (0, 1, 5)]
 

@@ -1,11 +1,11 @@
-import sys
-from pathlib import Path
+import json
 
 import pytest
 from openenv import GenericEnvClient
+from openenv.cli.__main__ import app
 from openenv.core import CallToolAction
 from openenv.core.mcp_client import MCPToolClient
-from support import output
+from typer.testing import CliRunner
 
 
 @pytest.fixture
@@ -52,4 +52,5 @@ def test_the_mcp_client_matches_luca_run_by_tool_calls_and_by_steps(script, url,
 
 
 def test_openenv_validate_passes(url):
-    output(Path(sys.executable).with_name("openenv"), "validate", "--url", url)
+    done = CliRunner().invoke(app, ["validate", "--url", url, "--json"])
+    assert (done.exit_code, json.loads(done.stdout)["passed"]) == (0, True)
