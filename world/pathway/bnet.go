@@ -20,7 +20,7 @@ const (
 
 var (
 	// lineShape splits a gene from its rule, as files, spreadsheets and models write them.
-	lineShape = regexp.MustCompile(`(?s)^"? ?([^\s",;:=<*]+)(?: ?")?\*?\s*(?:<-|:=|[,;:=\t])\s*(.*)$`)
+	lineShape = regexp.MustCompile(`(?s)^"? *([^\s",;:=<*]+)(?: *")?\*?\s*(?:<-|:=|[,;:=\t])\s*(.*)$`)
 	// header matches the titles of the two columns, which would otherwise pass for a gene that follows a signal.
 	header = regexp.MustCompile(`(?i)^[" ]*(target|gene|node|variable|name)s?[\s",;:=]+((update|boolean|logic)[ _])?(factor|function|rule|formula|expression|regulator)s?[" ]*$`)
 	// fence matches the start or the end of a Markdown code block.
@@ -31,11 +31,10 @@ var (
 func lines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		number, said := 0, 0
-		for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), "\n") {
 			number++
 			line, _, _ = strings.Cut(line, "#")
-			line = strings.TrimRight(strings.Join(strings.FieldsFunc(line, isPlainSpace), " "), ",;\t ")
-			line = strings.TrimSpace(line)
+			line = strings.TrimSpace(strings.TrimRight(line, ",;\t "))
 			if strings.Trim(line, `",; `) == "" || fence.MatchString(line) {
 				continue
 			}
@@ -46,8 +45,6 @@ func lines(text string) iter.Seq2[int, string] {
 		}
 	}
 }
-
-func isPlainSpace(r rune) bool { return r == ' ' || r == '\u00a0' }
 
 // splitLine reads a line such as "G1, S1 and not G2".
 func splitLine(line string) (Rule, error) {

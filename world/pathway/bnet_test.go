@@ -59,6 +59,7 @@ func TestAFileThatIsNoNetworkIsRefused(t *testing.T) {
 		`{"genes": []}`:         "line 1",
 		"A, B\n\nA, C":          "line 3 of the .bnet file: A already has a rule, on line 1",
 		"A, B\r\nC, A & & | B":  `line 2 of the .bnet file: the rule for C cannot be read: at character 7`,
+		"A,   B   &   |  C":     `at character 9, after "B   &"`,
 		"A, B, 0.5":             `"," has no meaning`,
 		"IL-2, B":               `"IL-2" cannot be a name`,
 		"A, 1.0":                `"1.0" cannot be a name`,

@@ -34,11 +34,6 @@ func (t TestSet) Agreement(a, b Response) float64 {
 	return float64(right) / float64(max(either, 1))
 }
 
-// Effects is a model's ScoreEffects. The model must have the instance's nodes.
-func (in *Instance) Effects(model Network) float64 {
-	return in.Agreement(in.truth, in.Respond(model.Simulator()))
-}
-
 // score judges a model, whose edges are given.
 func (in *Instance) score(model Network, edges []Edge) world.Scores {
 	response := in.Respond(model.Simulator())
