@@ -19,7 +19,8 @@ import (
 func TestInChromium(t *testing.T) {
 	browser := startChromium(t)
 	for name, journey := range map[string]func(*tab){
-		"disease": playDisease, "circuit": playCircuit, "pathway": playPathway, "pathway slips": pathwaySlips, "any size": anySizeCanBePlayed, "markup": readMarkup,
+		"disease": playDisease, "circuit": playCircuit, "pathway": playPathway, "pathway slips": pathwaySlips, "any size": anySizeCanBePlayed,
+		"failing restart": databaseFailsThroughARestart, "markup": readMarkup,
 		"slips": slipsCostNothing, "typing": typedNames, "two tabs": twoTabs, "restart": restartInPlay, "failing database": databaseFails,
 		"false start": falseStart, "filters": filtersStay, "stale": staleNumbersSaySo, "sign in": signIn,
 		"namesakes": namesakesAreToldApart, "treatment": treatmentIsTheOneScored, "evidence": evidenceMatchesVerdict,

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -143,6 +144,24 @@ func databaseFails(b *tab) {
 	if stored := b.records(""); len(stored) != 1 || stored[0].Status != record.Scored {
 		b.t.Errorf("the store holds %s", record.Encode(stored))
 	}
+}
+
+func databaseFailsThroughARestart(b *tab) {
+	path := b.play(easyPathway)
+	b.write(`[name="rule:G1"]`, "S1 and S2")
+	b.click("#check")
+	b.sees("#latest", "Check")
+	b.exec("CREATE TRIGGER broken BEFORE INSERT ON episodes BEGIN SELECT RAISE(FAIL, 'the disk is full'); END")
+	b.confirm("#submit", "yes")
+	b.sees("#complaint", "cannot store it yet")
+	b.do(chromedp.Navigate("about:blank"))
+	b.restart()
+	b.expect(http.StatusServiceUnavailable, path, "Your moves are saved")
+	b.exec("DROP TRIGGER broken")
+	b.restart()
+	b.do(chromedp.Navigate(b.Link))
+	b.open(path)
+	b.sees("#model", "S1 and S2")
 }
 
 func falseStart(b *tab) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"luca/episode"
 	"luca/internal/filter"
 	"luca/internal/pool"
+	"luca/internal/store"
 	"luca/record"
 	"luca/report/analysis"
 	"luca/view"
@@ -95,13 +97,17 @@ func (l *Lab) findPlay(w http.ResponseWriter, r *http.Request) (*play, error) {
 	if p := l.plays().find(id); p != nil {
 		return p, nil
 	}
-	status, err := l.db.Status(id)
-	if err == nil && status == "" {
-		err = problem{http.StatusNotFound, "there is no such episode in play: one with no move is dropped when it is discarded or stands idle", link{"Start one", "/play"}}
-	} else if err == nil {
-		http.Redirect(w, r, "/episodes/"+id, http.StatusSeeOther)
+	stored, err := l.db.Get(id)
+	switch {
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, store.ErrAmbiguous):
+		return nil, problem{http.StatusNotFound, "there is no such episode in play: one with no move is dropped when it is discarded or stands idle", link{"Start one", "/play"}}
+	case err != nil:
+		return nil, err
+	case stored.Detail == episode.Resumable:
+		return nil, refuse(http.StatusServiceUnavailable, "the server could not take this episode up when it started, and its log says why. Your moves are saved: mend that, and restart it")
 	}
-	return nil, err
+	http.Redirect(w, r, "/episodes/"+stored.ID, http.StatusSeeOther)
+	return nil, nil
 }
 
 // read is the view's page after the given calls.
