@@ -31,7 +31,7 @@ func begin(t *testing.T, secret episode.Secret) (*episode.Env, *episode.Live) {
 	return env, live
 }
 
-func TestBlameDecidesTheStatus(t *testing.T) {
+func TestWhoseFaultItIsDecidesTheStatus(t *testing.T) {
 	for want, reason := range map[string]error{
 		"scored stopped": nil,
 		"scored crashed": fmt.Errorf("wrapped: %w", agent.Stop{Ending: "crashed"}),
@@ -129,7 +129,7 @@ func (f fragile) Call(tool string, arguments json.RawMessage) world.Reply {
 	return f.Episode.Call(tool, arguments)
 }
 
-func TestAPanicEndsOneEpisodeAndIsBlamedOnItsOwner(t *testing.T) {
+func TestAPanicEndsOneEpisodeAndCountsAgainstItsOwner(t *testing.T) {
 	env, err := episode.NewEnv(fragile{World: organism.World{}}, nil, nil, "", episode.Secret{})
 	if err != nil {
 		t.Fatal(err)

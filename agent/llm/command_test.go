@@ -102,7 +102,8 @@ func TestRunThatIsKilledThreeTimes(t *testing.T) {
 			return reply{Status: 500} // to a run that is already dead
 		}
 		answer := fakemodel.Scientist(2)(r)
-		if requests++; dice.Float64() < 0.2 {
+		requests++
+		if dice.Float64() < 0.2 {
 			failures++
 			answer.Drop = true
 			return []reply{{Status: 429}, {Status: 500}, {Status: 529}, {Status: 200}, answer}[dice.IntN(5)]
@@ -114,7 +115,8 @@ func TestRunThatIsKilledThreeTimes(t *testing.T) {
 			repeated++
 		}
 		furthest[episode] = turn
-		if answers++; answers == killAt {
+		answers++
+		if answers == killAt {
 			_ = running.Kill()
 		}
 		return answer

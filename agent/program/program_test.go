@@ -46,7 +46,7 @@ func play(ctx context.Context, t *testing.T, p Program) *record.Record {
 	return r
 }
 
-func TestBlame(t *testing.T) {
+func TestWhoseFaultAnEndingIs(t *testing.T) {
 	for _, c := range []struct {
 		program      Program
 		ending, says string

@@ -197,7 +197,7 @@ func (s *Session) settle() {
 		s.result = &Result{true, r.Ending, r.Scores, s.request.Reward.Pay(r.Scores, calls, s.live.Spent()), r.Detail, r.Truth}
 	}
 	if s.request.StepReward && s.result != nil {
-		s.reckon(context.Background(), r.Calls)
+		s.updateSteps(context.Background(), r.Calls)
 	} else {
 		s.steps, s.stepsErr = nil, ErrUnscored
 	}

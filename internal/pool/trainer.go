@@ -99,13 +99,13 @@ func (s *Session) StepRewards(ctx context.Context) ([]float64, error) {
 		return nil, Invalid.Errorf(`the episode has no step rewards: open it with "step_reward": true`)
 	}
 	if calls := s.live.Calls(); calls != nil {
-		s.reckon(ctx, calls)
+		s.updateSteps(ctx, calls)
 	}
 	return s.steps, s.stepsErr
 }
 
-// reckon brings the step rewards up to date. It needs the lock.
-func (s *Session) reckon(ctx context.Context, latest []record.Call) {
+// updateSteps brings the step rewards up to date. It needs the lock.
+func (s *Session) updateSteps(ctx context.Context, latest []record.Call) {
 	s.stepsErr = s.track(ctx, latest, func(t *audit.Tracker, calls []record.Call) error {
 		rewards, err := t.Rewards(ctx, calls)
 		s.steps = append([]float64{}, rewards...)

@@ -132,7 +132,8 @@ func FuzzParse(f *testing.F) {
 		w, _ := worlds(plan.World)
 		printed := Format(plan, w)
 		again, err := Parse([]byte(printed), worlds)
-		if plan.World = w.About().Name; err != nil || !reflect.DeepEqual(plan, again) {
+		plan.World = w.About().Name
+		if err != nil || !reflect.DeepEqual(plan, again) {
 			t.Fatalf("%+v\nprints as\n%s\nwhich reads as\n%+v, %v", plan, printed, again, err)
 		}
 	})
