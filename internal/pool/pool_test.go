@@ -14,6 +14,7 @@ import (
 	"luca/audit"
 	"luca/episode"
 	"luca/internal/store"
+	"luca/record"
 	"luca/world"
 	_ "luca/world/all"
 	"luca/world/circuit"
@@ -86,6 +87,42 @@ func TestEveryAdmittedEpisodeCanSpendItsBudget(t *testing.T) {
 	}
 	if len(sessions) < 100 {
 		t.Errorf("only %d were admitted", len(sessions))
+	}
+}
+
+func TestConcurrentCallsAreAllStoredWhileTheyAreSwapped(t *testing.T) {
+	stored := make(chan *record.Record, 1)
+	pool := New(Config{Limits: Limits{Episodes: 1, Memory: 32 << 10}, World: world.Find, Store: func(r *record.Record) error {
+		if r.Status.Final() {
+			stored <- r
+		}
+		return nil
+	}})
+	session, err := pool.Open(t.Context(), Request{World: "circuit"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var group sync.WaitGroup
+	for i := range 8 {
+		group.Go(func() {
+			for j := range 20 {
+				_, _ = session.Call(fmt.Sprint(i, "-", j), []byte(strings.Repeat("1", 1000)))
+			}
+			if n := len(session.Calls()); n < 20 {
+				t.Errorf("it has only %d calls", n)
+			}
+		})
+	}
+	group.Wait()
+	if _, err := session.End(nil); err != nil {
+		t.Fatal(err)
+	}
+	r, tools := <-stored, map[string]bool{}
+	for _, call := range r.Calls {
+		tools[call.Tool] = true
+	}
+	if len(r.Calls) != 160 || len(tools) != 160 || r.Measures[record.RefusedCalls] != 160 || pool.swap.size == 0 {
+		t.Errorf("%d calls of %d tools, %v, after %d bytes were swapped", len(r.Calls), len(tools), r.Measures, pool.swap.size)
 	}
 }
 
