@@ -197,6 +197,9 @@ func TestExportedConversationsPassTheirSchemasAndReplay(t *testing.T) {
 		if n := replayConversation(t, env, r, chat); n != len(carriedOut) || chat.Get("messages.0.content").Str != env.Condition.Brief().Prompt {
 			t.Errorf("%s: %d calls of %d, or another prompt", r.Agent, n, len(carriedOut))
 		}
+		if chat.Get("split").Str != r.Split {
+			t.Errorf("%s does not say that it is of the %s split", r.ID, r.Split)
+		}
 		if r.Turns != nil && chat.Get("messages.2.content").Str != r.Turns[0].Text {
 			t.Errorf("%s has lost its text", r.Agent)
 		}

@@ -39,6 +39,7 @@ type Chat struct {
 type conversation struct {
 	ID       string                 `json:"id"`
 	World    string                 `json:"world"`
+	Split    string                 `json:"split"`
 	Seed     int64                  `json:"seed"`
 	Agent    string                 `json:"agent"`
 	Messages []message              `json:"messages"`
@@ -132,7 +133,7 @@ func (c *Chat) convert(ctx context.Context, r *record.Record) (*conversation, er
 	}
 
 	brief := played.env.Brief()
-	chat := &conversation{ID: r.ID, World: r.World, Seed: r.Seed, Agent: r.Label(), Scores: map[string]json.Number{}, Reward: decimal(played.pay)}
+	chat := &conversation{ID: r.ID, World: r.World, Split: r.Split, Seed: r.Seed, Agent: r.Label(), Scores: map[string]json.Number{}, Reward: decimal(played.pay)}
 	chat.Messages = []message{{Role: "system", Content: llm.Paragraphs(brief.Prompt, r.SystemPrompt)}, {Role: "user", Content: llm.DefaultRules(brief.Budget).Opening}}
 	for _, tool := range llm.Settings(r.AgentSettings).Tools(brief.Tools) {
 		chat.Tools = append(chat.Tools, tagged{Type: "function", Function: function{Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema}})
