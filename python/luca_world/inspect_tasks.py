@@ -15,7 +15,7 @@ from typing import Any, Union
 from anyio.to_thread import run_sync
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.event import SampleLimitEvent
+from inspect_ai.event import ErrorEvent, SampleLimitEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser, execute_tools
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
@@ -181,14 +181,20 @@ def episode_scores(names: list[str]) -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         if "luca:score" not in state.store:  # it is there when a log is scored again
-            sample = _sample.current()
-            await sample.declare()
-            await run_sync(sample.episode.end, _ending(state, sample))
-            state.store.set("luca:score", _account(sample))
+            state.store.set("luca:score", await _end(state))
         kept = state.store.get("luca:score")
         return Score(**{**kept, "value": {name: kept["value"].get(name, math.nan) for name in names}})
 
     return score
+
+
+async def _end(state: TaskState) -> dict[str, Any]:
+    if transcript().history.find_last(lambda event: isinstance(event, ErrorEvent)):  # under --score-on-error
+        return {"value": {}, "explanation": "The sample failed, so it has no score."}
+    sample = _sample.current()
+    await sample.declare()
+    await run_sync(sample.episode.end, _ending(state, sample))
+    return _account(sample)
 
 
 def _ending(state: TaskState, sample: _sample.Sample) -> str | None:

@@ -48,8 +48,8 @@ class Environment(metaclass=_Factory):
         if lacking := [tool["name"] for tool in self._episode.tools if not hasattr(self, tool["name"])]:
             self._episode.abandon("its model was not offered its tools")
             raise ValueError(
-                f"this row needs {', '.join(lacking)}, which the factory's reward and settings do not offer: "
-                "give the factory the settings of a row that needs every tool"
+                f"this row needs {', '.join(lacking)}, which the reward does not offer under the factory's settings: "
+                "give the factory this row's settings, or name no reward"
             )
         return self._episode.prompt
 

@@ -220,10 +220,26 @@ def test_a_large_result_is_not_cut_short(evaluate):
     assert len(json.loads(log.samples[0].messages[3].text)["gene_names"]) == 2500
 
 
-def test_a_failing_provider_leaves_no_score(evaluate, db):
-    log = evaluate("circuit", lambda turn: 1 / 0 if turn else call("observe_initial", {}))
+@pytest.mark.parametrize("options", [{}, {"score_on_error": True}])
+def test_a_failing_provider_leaves_no_score(evaluate, db, options):
+    log = evaluate("circuit", lambda turn: 1 / 0 if turn else call("observe_initial", {}), options=options)
     assert log.status == "error"
     assert [record["status"] for record in records(db)] == ["error"]
+    assert all(math.isnan(value) for score in (log.samples[0].scores or {}).values() for value in score.value.values())
+
+
+def test_a_retried_sample_is_scored_beside_its_error(evaluate, db):
+    replies = [call("end_episode", {}), None]
+    log = evaluate("circuit", lambda _: replies.pop() or 1 / 0, options={"retry_on_error": 1})
+    assert means(log)["earned"] == 0
+    assert sorted(record["status"] for record in records(db)) == ["error", "scored"]
+
+
+def test_no_arguments_turn_a_poor_episode_into_an_error(evaluate, db):
+    odd = [{"action_id": "\ud800"}, {"action_id": math.inf}, {"kwargs": 1, "self": None}]
+    replies = [*(call("run_experiment", arguments) for arguments in odd), call("end_episode", {})]
+    evaluate("circuit", replies.__getitem__)
+    assert [(record["status"], record["ending"]) for record in records(db)] == [("scored", "finished")]
 
 
 def test_a_dead_server_fails_the_sample(evaluate, server):

@@ -1,6 +1,7 @@
 """TRL's own trainers, with a tiny model and a tokenizer that are made here."""
 
 import json
+import os
 import pickle
 from importlib.resources import files
 
@@ -9,6 +10,7 @@ from support import LUCA, output, trainer_module
 
 from luca_world.trl import environment
 
+os.environ["HF_HUB_OFFLINE"] = "1"  # or they report their use, and wait on the network
 trl, datasets, tokenizers, transformers = map(trainer_module, ["trl", "datasets", "tokenizers", "transformers"])
 
 ONE_STEP = {"max_steps": 1, "logging_steps": 1, "save_strategy": "no", "use_cpu": True, "bf16": False}
