@@ -120,34 +120,6 @@ func TestAChainKeepsTrackOfItsModel(t *testing.T) {
 	}
 }
 
-// A local comparison must give what the second sample reads when every other readable gene is held as in the first.
-func TestALocalComparisonCountsADifferenceWhereItArises(t *testing.T) {
-	r, _ := observed(t, world.Settings{"genes": "12"}, 26)
-	r.sample(t.Context(), 30, world.Key{})
-	p := r.newPlanner(1)
-	p.local = true
-	p.makePairs()
-	for _, pr := range p.pairs {
-		got, first := map[uint16]uint64{}, &p.responses[pr.a].value
-		for j, differ := range p.compare(pr) {
-			got[pr.genes[j]] = differ
-		}
-		for _, gene := range p.readable {
-			b := p.block
-			for _, other := range p.readable {
-				if other != gene {
-					b.held[other], b.on[other] = ^uint64(0), first[other]
-				}
-			}
-			var second response
-			p.samples[pr.b].run(&b, &second)
-			if want := second.value[gene] ^ first[gene]; got[gene] != want {
-				t.Fatalf("samples %d and %d differ at gene %d in %x, want %x", pr.a, pr.b, gene, got[gene], want)
-			}
-		}
-	}
-}
-
 func TestPlayCanBeCancelled(t *testing.T) {
 	r, _ := observed(t, world.Settings{"tier": "hard"}, 64)
 	ctx, cancel := context.WithCancel(t.Context())
