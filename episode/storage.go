@@ -168,7 +168,7 @@ func (l *Live) checkpoint() error {
 	r := l.record
 	r.Status, r.Ending, r.Detail = record.Unfinished, record.EndingUnfinished, Resumable
 	if l.Journal == nil {
-		r.Detail = "it is in play, or luca was killed during it; its later calls are not stored"
+		r.Detail, r.Calls = "it is in play, or luca was killed during it; its calls are stored only when it ends", []record.Call{}
 	}
 	return l.Put(&r)
 }
