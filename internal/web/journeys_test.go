@@ -52,7 +52,7 @@ func (b *tab) findInResults() {
 	b.until(fmt.Sprintf("%s.innerText == %q", query(".report td.label a"), player))
 	b.until(`location.search.includes("agent=test") && document.activeElement.id == "filter-agent"`)
 	b.fitsNarrow()
-	b.click(`.report a[href*="value=composite"]`)
+	b.click(`.report a[href*="value=earned"]`)
 	b.sees("#total", "1 found")
 	b.fitsNarrow()
 	b.click(fmt.Sprintf(`#episodes a[href=%q]`, path))
