@@ -181,7 +181,8 @@ func TestAnyClientMayFoldInTheLogOfAKilledWriter(t *testing.T) {
 func TestAReaderThatHoldsBackACheckpointLeavesACopyShort(t *testing.T) {
 	db, path := filled(t, sample("0", record.Scored, 1))
 	dice := rand.NewChaCha8([32]byte{})
-	for range db.Records(store.Filter{}) {
+	for _, err := range db.Records(store.Filter{}) {
+		check(t, err)
 		for n := 1; n <= 6; n++ { // enough to pass a checkpoint
 			r := sample(fmt.Sprint(n), record.Scored, 1)
 			r.File, r.FileContent = r.ID, make([]byte, 4<<20)
