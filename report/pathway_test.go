@@ -40,3 +40,13 @@ func TestRoundsAndLoopsTestTheirEnds(t *testing.T) {
 	expect(t, e.section(t, "rounds"), "rounds=1", "rounds=8", "rounds=36", "earned: rounds=36 minus rounds=1…", "a 1 0.900 0.400 +0.500 …")
 	expect(t, e.section(t, "loops"), "earned: feedback=0.5 minus feedback=0…", "a 1 0.500 0.700 -0.200 …", "agent n oscillating")
 }
+
+func TestGuessingEarnsMoreOnAFile(t *testing.T) {
+	var e episodes
+	g := group("a", "world=pathway")
+	g.FromFile = true
+	e.add(g, 0.15)
+	if got := strings.Join(e.section(t, "leaderboard"), " "); !strings.Contains(got, "can earn 0.2") {
+		t.Error(got)
+	}
+}

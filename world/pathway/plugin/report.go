@@ -47,9 +47,12 @@ func (World) Limits(g *record.Group) map[string]int {
 	return map[string]int{"experiments": g.Budget, "rounds_used": min(rounds, g.Budget)}
 }
 
-// Floor implements report.Floor, with the figure of BenchmarkBlindModels.
-func (World) Floor(*report.Condition) string {
-	return "A model that ignores the readings can earn about 0.08 on the easy tier. Read a score near that as nothing learnt."
+// Floor implements report.Floor, with the figures of docs/pathway.md.
+func (World) Floor(c *report.Condition) string {
+	if c.Entries[0].FromFile {
+		return "On a published network, a model that ignores the readings can earn 0.2. Read a score near that as no evidence of skill."
+	}
+	return "A model that ignores the readings can earn about 0.08 on a generated pathway. Read a score near that as nothing learnt."
 }
 
 var earned = report.MeanOf(world.Earned, world.Earned, 3)
