@@ -73,8 +73,11 @@ func TestEachNumberLeadsToItsEpisodes(t *testing.T) {
 	for _, id := range report.SectionIDs() {
 		for _, filter := range []string{"", "&tier=hard&agent=causal-sweep&seeds=1-3"} {
 			page := l.expect(ok, "/?section="+id+filter)
-			for _, slip := range matches("( 1 episodes|Rmse|12,?073\\.0|>[-−]0\\.0+<|`)", page) {
-				t.Errorf("%s reads badly: %q", id, slip)
+			// Each begins with fixed text, which is many times quicker to search for than one pattern of them all.
+			for _, slip := range []string{" 1 episodes", "Rmse", `12,?073\.0`, `>-0\.0+<`, `>−0\.0+<`, "`"} {
+				if matches(slip, page) != nil {
+					t.Errorf("%s reads badly: %q", id, slip)
+				}
 			}
 			for _, link := range matches(`<a href="(/episodes\?[^"]*)">([^<]*)</a>( <small>)?`, page) {
 				url, shown := link[0], parse(link[1])
