@@ -65,7 +65,8 @@ func newTab(browser context.Context, l *lab) *tab {
 			if err != nil {
 				return
 			}
-			if !strings.HasPrefix(message.Text, "Failed to load resource") { // as a refusal is logged
+			// A refusal is logged as a failure to load, and typing before a page's autofocus as information.
+			if message.Type != "info" && !strings.HasPrefix(message.Text, "Failed to load resource") {
 				t.Errorf("the console has a %s: %s", message.Type, message.Text)
 			}
 		}
