@@ -29,7 +29,7 @@ func startChromium(t *testing.T) context.Context {
 		program = lucatest.Program(t, "chromium")
 	}
 	// Chromium leaves folders behind in its temporary one. The name is short, since a socket's path goes in it.
-	temporary, err := os.MkdirTemp("", "web")
+	temporary, err := os.MkdirTemp("", "web") //nolint:usetesting // whose name is long
 	if err != nil {
 		t.Fatal(err)
 	}
