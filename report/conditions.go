@@ -261,6 +261,7 @@ func (c *Condition) value(facet string) string {
 	return cmp.Or(c.Settings[facet], unset)
 }
 
+// has reports whether a facet has a value, as titles show it or as the record holds it.
 func (c *Condition) has(facet, value string) bool {
 	return c.values[facet] == value || c.Settings[facet] == value || c.value(facet) == value
 }

@@ -55,7 +55,6 @@ func (b *Builder) Across(setting, first, second string) Contrast {
 	return c
 }
 
-// has reports whether a facet has a value, as titles show it or as the record holds it.
 // having keeps the pairs of which both sides have a score.
 func (c Contrast) having(score string) Contrast {
 	c.Pairs = filter(c.Pairs, func(p Pair) bool { return p.First.Has(score) && p.Second.Has(score) })
