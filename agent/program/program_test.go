@@ -54,7 +54,7 @@ func TestWhoseFaultAnEndingIs(t *testing.T) {
 		{Program{Command: "true"}, "stopped", ""},
 		{Program{Command: "echo first; echo oops >&2; exit 3"}, "crashed", "exit status 3: oops"},
 		{Program{Command: "kill -9 $$"}, "crashed", "killed"},
-		{Program{Command: "sleep 600", TimeLimit: 50 * time.Millisecond}, "time_limit", "50ms"},
+		{Program{Command: "sleep 600", TimeLimit: 2 * time.Second}, "time_limit", "after 2s"},
 		{Program{Command: "./no-such-program --flag"}, "error", "no-such-program"},
 		{Program{Command: "./program_test.go"}, "error", "cannot start"},
 		{Program{Command: "cat no-such-script.py"}, "error", "no-such-script.py"},
