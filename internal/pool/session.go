@@ -107,7 +107,8 @@ func (s *Session) Call(tool string, arguments json.RawMessage) (agent.Reply, err
 	s.idle.Reset()
 	reply, err := s.live.Step(tool, arguments)
 	s.settle()
-	switch full := s.makeRoom(); {
+	full := s.makeRoom()
+	switch {
 	case err != nil:
 		return agent.Reply{}, err
 	case full != nil:

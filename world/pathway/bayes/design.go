@@ -55,7 +55,8 @@ func (p *problem) addHold(dice *portable.Stream, d *design) {
 
 // mutate flips a signal, or turns over, drops, adds or replaces a hold.
 func (p *problem) mutate(dice *portable.Stream, d *design) {
-	switch kind := dice.Below(10); {
+	kind := dice.Below(10)
+	switch {
 	case kind == 0 && len(d.signals) > 0:
 		i := dice.Below(len(d.signals))
 		d.signals[i] = !d.signals[i]

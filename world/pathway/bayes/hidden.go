@@ -127,7 +127,8 @@ func (c *chain) prune(gene, target int) {
 func (c *chain) split(r *rule) (outer, inner rule, at int) {
 	n := int(r.n)
 	at = c.dice.Below(n)
-	switch kind := c.dice.Below(3); {
+	kind := c.dice.Below(3)
+	switch {
 	case kind == 0 && n < len(c.prior.sizes)-1:
 		outer = *r
 		outer.literals[n-1].or = -int8(c.dice.Below(2))

@@ -107,7 +107,7 @@ func (p *page) removeNoise(attempts []treatment) error {
 	if err != nil {
 		return err
 	}
-	reader, bench := organism.NewReader(instance.Organism), organism.NewInstrument(condition.Config, instance)
+	reader, instrument := organism.NewReader(instance.Organism), organism.NewInstrument(condition.Config, instance)
 	for i, attempt := range attempts {
 		var doses []organism.Dose
 		for name, verb := range attempt.doses {
@@ -121,7 +121,7 @@ func (p *page) removeNoise(attempts []treatment) error {
 		if err != nil {
 			return err
 		}
-		attempts[i].Exact = p.values(instance.Label(bench.Measure(doses).Exact))
+		attempts[i].Exact = p.values(instance.Label(instrument.Measure(doses).Exact))
 	}
 	return nil
 }
